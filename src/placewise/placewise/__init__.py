@@ -1,0 +1,1 @@
+"""The Placewise command line, its three nodes in one process, and launch files."""

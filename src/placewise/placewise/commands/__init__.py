@@ -1,0 +1,1 @@
+"""One module for each command. `placewise.cli` imports only the one that runs."""

@@ -1,0 +1,1 @@
+"""Frames, recordings, the shared trunk, the inference runtime and the node base of Placewise."""

@@ -1,0 +1,25 @@
+"""One picture and what was known when it was taken."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from placewise_core.geometry import Camera, Pose
+
+
+@dataclass(frozen=True)
+class Frame:
+    name: str
+    stamp: float  # seconds
+    image: np.ndarray  # height x width x 3, 8-bit BGR
+    odometry: Pose | None = None
+    camera: Camera | None = None
+    true_pose: Pose | None = None  # for building maps and for scoring, never for localizing
+
+    @property
+    def width(self) -> int:
+        return int(self.image.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.image.shape[0])

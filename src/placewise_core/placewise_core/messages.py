@@ -1,0 +1,18 @@
+"""Reads standard ROS messages, whether they come from rclpy or from a bag. Imports nothing from ROS."""
+
+from typing import Any
+
+from placewise_core.geometry import Camera, Pose, quaternion_yaw
+
+
+def seconds(stamp: Any) -> float:
+    return float(stamp.sec + stamp.nanosec * 1e-9)
+
+
+def planar_pose(pose: Any) -> Pose:
+    turn = pose.orientation
+    return Pose(pose.position.x, pose.position.y, quaternion_yaw(turn.x, turn.y, turn.z, turn.w))
+
+
+def camera_from_info(info: Any) -> Camera | None:
+    return Camera.from_matrix(info.width, info.height, info.k if hasattr(info, "k") else info.K)  # K in ROS 1

@@ -1,0 +1,28 @@
+# What the localizer believes after a frame. The header is that of the image.
+std_msgs/Header header
+
+string SEARCHING="searching"
+string LOCALIZED="localized"
+string state
+
+# Probability that the robot is at the best candidate.
+float32 confidence
+
+# Probability that the robot is nowhere on the map.
+float32 off_map
+
+# The best candidate, filled in while searching too. Navigate only by the `pose` topic.
+string recording
+string keyframe
+uint32 keyframe_index
+string map_frame
+float64 x
+float64 y
+float64 yaw
+
+# How far right the scene lies in the frame compared with the keyframe, in pixels of the source image.
+float32 offset_px
+
+# The likeliest places, best first: the index of a keyframe at each, and its probability.
+uint32[] candidate_keyframes
+float32[] candidate_probabilities

@@ -1,0 +1,7 @@
+# A pole, in pixels of the source image.
+float32 x
+float32 y_top
+float32 y_bottom
+
+# From 0 to 1.
+float32 score

@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>placewise_sim</name>
+  <version>0.1.0</version>
+  <description>A Gazebo world, its recorder, and a robot that replays a recording</description>
+  <maintainer email="maintainers@placewise.invalid">Placewise maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>placewise_core</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,1 @@
+"""A Gazebo world, its recorder, and a robot that replays a recording."""

@@ -1,0 +1,1 @@
+"""Detects poles and plans where a lost robot should look next."""

@@ -1,0 +1,1 @@
+"""Finding poles in a picture."""

@@ -1,0 +1,1 @@
+"""Choosing and making the move to the next view."""

@@ -1,0 +1,1 @@
+"""Tells what kind of room a camera sees, with Weighted Batch Normalization."""
