@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from trunk_candidates import CANDIDATES
 
 from placewise_core.images import list_images, network_input, read_image
+from placewise_core.inference.batches import BatchTrunk, accelerated
 from placewise_core.inference.devices import resolve_device
-from placewise_core.inference.trunk import to_float_rgb
+from placewise_core.inference.trunk import TrunkFeatures, to_float_rgb
 from pole_nbv_planner.detection.detector import pick_poles
 from pole_nbv_planner.detection.labels import read_labels
 from pole_nbv_planner.detection.scoring import ScoredImage, average_precision
@@ -30,12 +31,14 @@ def load(paths: list[Path], device: str) -> Tensor:
     return to_float_rgb(torch.from_numpy(np.stack([network_input(read_image(p)) for p in paths])).to(device))
 
 
-def place_recall(trunk: nn.Module, drives: list[Path], tolerance: int, device: str) -> float:
+def place_recall(trunk: BatchTrunk, drives: list[Path], tolerance: int, device: str) -> float:
     """First half of a route: whitened patch grids, compared at shifts of up to a quarter of the width."""
     grids = []
     for drive in drives:
         paths = list_images(drive)
-        local = torch.cat([trunk(batch).local for batch in load(paths[: len(paths) // 2], device).split(32)])
+        local = torch.cat(
+            [trunk(batch).local for batch in load(paths[: len(paths) // 2], device).split(32)]
+        ).float()
         grids.append((local - local.mean(dim=(2, 3), keepdim=True)).permute(0, 3, 2, 1))
     variances, axes = torch.linalg.eigh(grids[0].flatten(0, 2).T.cov())
     keyframes, queries = (functional.normalize(g @ (axes / variances.sqrt())[:, -128:], dim=3) for g in grids)
@@ -49,23 +52,27 @@ def place_recall(trunk: nn.Module, drives: list[Path], tolerance: int, device: s
     return float(((best - torch.arange(len(best))).abs() <= tolerance).float().mean())
 
 
-def room_accuracy(trunk: nn.Module, rooms: Path, device: str) -> float:
+def room_accuracy(trunk: BatchTrunk, rooms: Path, device: str) -> float:
     """Five home classes, trained on house_rooms and scene15, scored on miniplaces."""
     training = read_domains([rooms / "house_rooms", rooms / "scene15"], HOME_CLASSES)
-    network = train_rooms(training, trunk, RoomTraining(views=8, steps=500), device)
+    network = train_rooms(training, trunk, RoomTraining(views=1, steps=300), device)
     held_out = read_domains([rooms / "miniplaces"], HOME_CLASSES)
     logits = network.logits(extract_views(held_out.paths, trunk, 1, device)[:, 0].float())[0]
     return mean_class_accuracy(confusion_matrix(held_out.labels, logits.argmax(1).cpu().numpy(), 5))
 
 
-def pole_precision(trunk: nn.Module, camvid: Path, steps: int, device: str) -> float:
+def pole_precision(trunk: BatchTrunk, camvid: Path, steps: int, device: str) -> float:
     """Trained on 0001TP and 0016E5, scored on 0006R0."""
     training = read_labels(camvid / "0001TP") + read_labels(camvid / "0016E5")
     network = train_detector(training, trunk, DetectorTraining(steps=steps), device).requires_grad_(False)
     scored = []
     for item in read_labels(camvid / "0006R0"):
         height, width = read_image(item.image).shape[:2]
-        columns = network(trunk(load([item.image], device)))[0][0].cpu().numpy()
+        columns = (
+            network(TrunkFeatures(*(part.float() for part in trunk(load([item.image], device)))))[0][0]
+            .cpu()
+            .numpy()
+        )
         scored.append(ScoredImage(pick_poles(columns, width, height), item.poles, width, height))
     return average_precision(scored)
 
@@ -74,16 +81,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--pole-steps", type=int, default=600)
+    parser.add_argument("--pole-steps", type=int, default=300)
     parser.add_argument("--only", type=int, help="the index of one candidate")
     options = parser.parse_args()
     data, device = options.data, resolve_device(options.device)
     print("| Trunk | Day to night | Summer to winter | Rooms | Poles |\n|---|---|---|---|---|")
     candidates = list(CANDIDATES.items())
     for name, build in candidates if options.only is None else [candidates[options.only]]:
-        trunk = build().to(device)
+        trunk = accelerated(build(), device)
         figures = [
-            place_recall(trunk, [data / "gardens_point" / d for d in ("day_right", "night_right")], 2, device),
+            place_recall(
+                trunk, [data / "gardens_point" / d for d in ("day_right", "night_right")], 2, device
+            ),
             place_recall(trunk, [data / "nordland" / d for d in ("summer", "winter")], 1, device),
             room_accuracy(trunk, data / "rooms", device),
             pole_precision(trunk, data / "camvid", options.pole_steps, device),

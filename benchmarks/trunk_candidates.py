@@ -25,7 +25,9 @@ class ConvolutionalTrunk(nn.Module):
     def forward(self, images: Tensor) -> TrunkFeatures:
         images = (images - self.mean) / self.deviation
         local, scene = self.stages(functional.interpolate(images, self.size, mode="bilinear"))
-        return TrunkFeatures(images, local, functional.interpolate(scene, local.shape[2:]), scene.mean((2, 3)))
+        return TrunkFeatures(
+            images, local, functional.interpolate(scene, local.shape[2:]), scene.mean((2, 3))
+        )
 
 
 CANDIDATES: dict[str, Callable[[], nn.Module]] = {

@@ -27,9 +27,10 @@ FOREIGN_PATHS = ["AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "COLCON_PREFIX_PATH",
 
 
 def has_nvidia_gpu() -> bool:
-    return bool(shutil.which("nvidia-smi")) and b"GPU 0" in subprocess.run(
-        ["nvidia-smi", "-L"], capture_output=True
-    ).stdout
+    return (
+        bool(shutil.which("nvidia-smi"))
+        and b"GPU 0" in subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout
+    )
 
 
 def install_pixi() -> None:
@@ -75,7 +76,8 @@ def build_workspace(name: str) -> None:
     shutil.rmtree(space, ignore_errors=True)
     space.mkdir(parents=True)
     python = STATE / "envs" / name / "bin" / "python"
-    command = ["colcon", "build", "--symlink-install", "--merge-install", "--base-paths", ROOT / "src"]
+    command = ["colcon", "--log-level", "error", "build", "--symlink-install", "--merge-install", "--base-paths", ROOT / "src"]
+    command += ["--event-handlers", "console_direct-", "console_cohesion-", "status-"]
     command += ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={python}", "-Wno-dev"]
     subprocess.run(command, check=True, cwd=space, env=activated(name), stdout=sys.stderr)
 

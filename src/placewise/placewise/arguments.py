@@ -56,7 +56,9 @@ def _map(parser: ArgumentParser) -> None:
 
 
 def _csv(parser: ArgumentParser, history: bool = True) -> None:
-    parser.add_argument("--csv", type=Path, metavar="FILE", help="write the table here instead of printing it")
+    parser.add_argument(
+        "--csv", type=Path, metavar="FILE", help="write the table here instead of printing it"
+    )
     if history:
         parser.add_argument("--single-frame", action="store_true", help="judge each frame without history")
 
@@ -126,7 +128,7 @@ def _add_planner(commands: Any) -> None:
     for parser in (train, evaluate):
         _map(parser)
         _recording(parser)
-    _training(train, steps=20000)
+    _training(train, steps=10000)
     _model(evaluate)
 
 

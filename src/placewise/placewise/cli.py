@@ -30,7 +30,9 @@ def main() -> None:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os._exit(128 + signal.SIGPIPE)
     except OSError as error:
-        sys.exit(f"placewise: {error.filename}: {error.strerror}" if error.filename else f"placewise: {error}")
+        sys.exit(
+            f"placewise: {error.filename}: {error.strerror}" if error.filename else f"placewise: {error}"
+        )
     except ModuleNotFoundError as error:
         sys.exit(f"placewise: this command needs the Python module {error.name}, which is not installed")
     except KeyboardInterrupt:

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from tqdm import trange
 
 from placewise_core.augment import degrade, random_views, warp
 from placewise_core.images import network_input, read_image
+from placewise_core.inference.batches import BatchTrunk
 from placewise_core.inference.trunk import to_float_rgb
 from wbn_place_categorizer.dataset import RoomImages
 from wbn_place_categorizer.network import RoomNetwork, condense
 
-TRUNK_BATCH = 128
+TRUNK_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,8 @@ class RoomTraining:
     seed: int = 0
 
 
-def extract_views(paths: Sequence[Path], trunk: nn.Module, views: int, device: str) -> Tensor:
+def extract_views(paths: Sequence[Path], trunk: BatchTrunk, views: int, device: str) -> Tensor:
     """The head's input for each picture and view. The trunk is frozen, so it runs only here."""
-    trunk.to(device)
     batches = []
     for start in trange(0, len(paths), TRUNK_BATCH, desc="reading", disable=None):
         decoded = np.stack([network_input(read_image(path)) for path in paths[start : start + TRUNK_BATCH]])
@@ -41,8 +41,7 @@ def extract_views(paths: Sequence[Path], trunk: nn.Module, views: int, device: s
         grids = []
         for view in range(views):
             seen = degrade(warp(images, random_views(images, (0.5, 1.0), 1.5, 0.15))) if view else images
-            with torch.autocast("cuda", torch.bfloat16, enabled=images.is_cuda):
-                grids.append(condense(trunk(seen)).half())
+            grids.append(condense(trunk(seen)).half())
         batches.append(torch.stack(grids, dim=1))
     return torch.cat(batches)
 
@@ -59,8 +58,12 @@ def fit_head(data: RoomImages, grids: Tensor, settings: RoomTraining) -> RoomNet
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, settings.learning_rate, settings.steps)
     for _ in trange(settings.steps, desc="training", disable=None):
         chosen = torch.multinomial(chance, settings.batch, replacement=True)
-        class_logits, domain_logits = network.logits(grids[chosen, torch.randint_like(chosen, grids.shape[1])].float())
-        loss = functional.cross_entropy(class_logits, labels[chosen], label_smoothing=settings.label_smoothing)
+        class_logits, domain_logits = network.logits(
+            grids[chosen, torch.randint_like(chosen, grids.shape[1])].float()
+        )
+        loss = functional.cross_entropy(
+            class_logits, labels[chosen], label_smoothing=settings.label_smoothing
+        )
         loss = loss + settings.domain_loss * functional.cross_entropy(domain_logits, sources[chosen])
         optimizer.zero_grad()
         loss.backward()
@@ -69,6 +72,6 @@ def fit_head(data: RoomImages, grids: Tensor, settings: RoomTraining) -> RoomNet
     return network.eval()
 
 
-def train_rooms(data: RoomImages, trunk: nn.Module, settings: RoomTraining, device: str) -> RoomNetwork:
+def train_rooms(data: RoomImages, trunk: BatchTrunk, settings: RoomTraining, device: str) -> RoomNetwork:
     torch.manual_seed(settings.seed)
     return fit_head(data, extract_views(data.paths, trunk, settings.views, device), settings)

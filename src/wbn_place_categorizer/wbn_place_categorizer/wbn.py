@@ -24,7 +24,11 @@ class WeightedBatchNorm(nn.Module):
         self.register_buffer("running_var", torch.ones(domains, channels))
 
     def forward(self, inputs: Tensor, weights: Tensor) -> Tensor:
-        mean, var = self._batch_statistics(inputs, weights) if self.training else (self.running_mean, self.running_var)
+        mean, var = (
+            self._batch_statistics(inputs, weights)
+            if self.training
+            else (self.running_mean, self.running_var)
+        )
         # The mixture is one affine map per sample and channel, however many domains there are.
         scales = self.weight * torch.rsqrt(var + self.eps)
         scale, shift = weights @ scales, self.bias - weights @ (mean * scales)

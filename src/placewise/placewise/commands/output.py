@@ -1,9 +1,8 @@
 """What the commands that go through a recording share: reading it, and writing a table."""
 
-from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping, Sequence
 import sys
-
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
 
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features, Head
@@ -18,9 +17,12 @@ def perceived_frames(options: Namespace, heads: Sequence[Head]) -> Iterator[tupl
     return Perception(heads, options.device).stream(recording)
 
 
-def write_table(options: Namespace, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+def write_table(options: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     if options.csv is None:
         write_csv(sys.stdout, columns, rows)
         return
-    with replacing(options.csv) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as file:
+    with (
+        replacing(options.csv) as draft,
+        draft.open("w", newline="", encoding="utf-8", errors="replace") as file,
+    ):
         write_csv(file, columns, rows)

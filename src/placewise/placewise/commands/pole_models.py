@@ -6,6 +6,7 @@ from dataclasses import asdict
 from tqdm import tqdm
 
 from placewise_core.images import read_image
+from placewise_core.inference.batches import accelerated
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.network import to_arrays
 from placewise_core.inference.perception import Perception
@@ -21,7 +22,8 @@ def train(options: Namespace) -> None:
     check_writable(options.output)
     labelled = [item for folder in options.folders for item in read_labels(folder)]
     settings = DetectorTraining(steps=options.steps, seed=options.seed)
-    network = train_detector(labelled, Trunk(), settings, resolve_device(options.device))
+    device = resolve_device(options.device)
+    network = train_detector(labelled, accelerated(Trunk(), device), settings, device)
     POLE_MODEL.save(options.output, to_arrays(network), {"training": asdict(settings)})
     print(f"{options.output}: trained on {len(labelled)} pictures")
 

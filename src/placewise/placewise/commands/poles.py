@@ -9,7 +9,7 @@ from pole_nbv_planner.detection.detector import PoleDetector
 def detect(options: Namespace) -> None:
     detector = PoleDetector(options.model)
     rows = (
-        {"frame": frame.name, **vars(pole)}
+        [frame.name, pole.x, pole.y_top, pole.y_bottom, pole.score]
         for frame, features in perceived_frames(options, [detector.head])
         for pole in detector.detect(frame, features)
     )

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from placewise_core.errors import PlacewiseError
 from placewise_core.images import read_image
+from placewise_core.inference.batches import accelerated
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.network import to_arrays
 from placewise_core.inference.perception import Perception
@@ -32,7 +33,8 @@ def train(options: Namespace) -> None:
     if len(data.classes) < 2:
         raise PlacewiseError(f"training needs two classes or more; found only {data.classes[0]}")
     settings = RoomTraining(views=options.views, steps=options.steps, seed=options.seed)
-    network = train_rooms(data, Trunk(), settings, resolve_device(options.device))
+    device = resolve_device(options.device)
+    network = train_rooms(data, accelerated(Trunk(), device), settings, device)
     details = {"classes": data.classes, "domains": data.domains, "training": asdict(settings)}
     ROOM_MODEL.save(options.output, to_arrays(network), details)
     print(f"{options.output}: {len(data.classes)} classes, from {len(data.paths)} pictures")

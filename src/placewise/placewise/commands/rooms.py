@@ -1,23 +1,22 @@
 """`placewise rooms predict`."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from itertools import starmap
 
 from placewise.commands.output import perceived_frames, write_table
+from placewise_core.frames import Frame
+from placewise_core.inference.heads import Features
 from wbn_place_categorizer.categorizer import Categorizer
 
 
 def predict(options: Namespace) -> None:
     categorizer = Categorizer(options.model)
+
+    def row(frame: Frame, features: Features) -> list[object]:
+        if options.single_frame:
+            categorizer.reset()
+        category = categorizer.update(frame, features)
+        return [frame.name, category.name, category.confidence, *category.probabilities.tolist()]
+
     columns = ["frame", "category", "confidence", *(f"p_{name}" for name in categorizer.classes)]
-    frames = perceived_frames(options, [categorizer.head])
-
-    def rows() -> Iterator[dict[str, object]]:
-        for frame, features in frames:
-            if options.single_frame:
-                categorizer.reset()
-            category = categorizer.update(frame, features)
-            values = [frame.name, category.name, category.confidence, *category.probabilities.tolist()]
-            yield dict(zip(columns, values, strict=True))
-
-    write_table(options, columns, rows())
+    write_table(options, columns, starmap(row, perceived_frames(options, [categorizer.head])))

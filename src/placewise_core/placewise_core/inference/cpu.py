@@ -18,7 +18,7 @@ from placewise_core.inference.heads import Head
 
 # Importing OpenVINO reports usage unless its telemetry package cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-import openvino
+import openvino  # noqa: E402
 
 CACHED_GRAPHS = 8
 GRAPH_FILE = "network.xml"

@@ -33,7 +33,7 @@ class Block(nn.Module):
         self.norm1, self.norm2 = nn.LayerNorm(CHANNELS, 1e-6), nn.LayerNorm(CHANNELS, 1e-6)
         self.qkv, self.project = nn.Linear(CHANNELS, 3 * CHANNELS), nn.Linear(CHANNELS, CHANNELS)
         self.expand, self.reduce = nn.Linear(CHANNELS, 4 * CHANNELS), nn.Linear(4 * CHANNELS, CHANNELS)
-        state = {}
+        state: dict[str, Tensor] = {}
         for kind, shape in (("weight", (-1, 1)), ("bias", (-1,))):
             qkv = [weights[f"attention.attention.{part}.{kind}"] for part in ("query", "key", "value")]
             # The layer scales fold into the linear layers before them.

@@ -31,7 +31,9 @@ class Bag(Recording):
             # image_transport puts camera_info beside the image topic.
             info = self.image_topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
             self._camera = next((camera_from_info(message) for _, message in _read(reader, info)), None)
-            wheels = [t for t in types if types[t] == "nav_msgs/msg/Odometry" and "odom" in t and "truth" not in t]
+            wheels = [
+                t for t in types if types[t] == "nav_msgs/msg/Odometry" and "odom" in t and "truth" not in t
+            ]
             for stamp, message in _read(reader, min(wheels, key=len, default="")):
                 self._odometry.add(stamp, planar_pose(message.pose.pose))
             self.has_odometry = bool(wheels)
@@ -70,7 +72,11 @@ class Bag(Recording):
         if wanted:
             matches = [topic for topic in topics if topic.strip("/") == wanted.strip("/")]
         else:
-            matches = [t for t in topics if "depth" not in t.lower() and t.removesuffix("/compressed") not in set(topics) - {t}]
+            matches = [
+                t
+                for t in topics
+                if "depth" not in t.lower() and t.removesuffix("/compressed") not in set(topics) - {t}
+            ]
         if len(matches) != 1:
             raise FileError(self.path, f"choose a camera with --image-topic, from: {', '.join(topics)}")
         return matches[0]

@@ -32,7 +32,9 @@ def pick_poles(columns: np.ndarray, width: int, height: int, min_score: float = 
     scores = expit(presence)
     peaks = np.flatnonzero((presence > padded[:-2]) & (presence >= padded[2:]) & (scores >= min_score))
     across = np.clip((np.arange(len(shift)) + 0.5 + shift) / len(shift), 0, 1)
-    table = np.stack([across * width, np.minimum(top, bottom) * height, np.maximum(top, bottom) * height, scores])
+    table = np.stack(
+        [across * width, np.minimum(top, bottom) * height, np.maximum(top, bottom) * height, scores]
+    )
     return [Pole(*row) for row in table.T[peaks[np.argsort(-presence[peaks])]].tolist()]
 
 

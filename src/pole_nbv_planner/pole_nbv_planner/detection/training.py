@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from tqdm import trange
 
 from placewise_core.augment import degrade, random_views, warp
 from placewise_core.images import network_input, read_image
+from placewise_core.inference.batches import BatchTrunk
 from placewise_core.inference.identity import INPUT_HEIGHT, INPUT_WIDTH
 from placewise_core.inference.trunk import to_float_rgb
 from pole_nbv_planner.detection.labels import LabelledImage
@@ -22,19 +23,20 @@ from pole_nbv_planner.detection.scoring import NEAR, TALL
 @dataclass(frozen=True)
 class DetectorTraining:
     steps: int = 3000
-    batch: int = 32
+    batch: int = 16
     learning_rate: float = 4e-3
     weight_decay: float = 0.05
     seed: int = 0
 
 
 def train_detector(
-    labelled: Sequence[LabelledImage], trunk: nn.Module, settings: DetectorTraining, device: str
+    labelled: Sequence[LabelledImage], trunk: BatchTrunk, settings: DetectorTraining, device: str
 ) -> PoleNetwork:
     torch.manual_seed(settings.seed)
     images, masks, poles = (tensor.to(device) for tensor in _as_tensors(labelled))
-    probe = trunk.to(device)(to_float_rgb(images[:1]))
-    network = PoleNetwork(probe.local.shape[1], probe.scene.shape[1]).to(device)
+    probe = trunk(to_float_rgb(images[:1]))
+    network = PoleNetwork(probe.local.shape[1], probe.scene.shape[1])
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, settings.learning_rate, settings.steps)
     for _ in trange(settings.steps, desc="training", disable=None):

@@ -1,0 +1,1 @@
+"""The demo: a lost robot at dusk finds itself on a map made by day."""

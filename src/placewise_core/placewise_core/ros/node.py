@@ -1,0 +1,115 @@
+"""The base of the three nodes: parameters, lifecycle, and frames from the shared feed."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.exceptions import ParameterException
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.publisher import Publisher
+from std_msgs.msg import Header
+
+from placewise_core.errors import PlacewiseError
+from placewise_core.frames import Frame
+from placewise_core.inference.heads import Features, Head
+from placewise_core.ros.feed import FrameFeed
+from placewise_core.ros.parameters import SHARED_SETTINGS, Setting
+from placewise_core.ros.topics import QUEUE
+
+
+class FrameNode(LifecycleNode):
+    """Subclasses name themselves and their settings, and override `load` and `process`."""
+
+    NAME: str
+    SETTINGS: Sequence[Setting] = ()
+
+    def __init__(self, feed: FrameFeed, overrides: Sequence[Parameter] = ()) -> None:
+        super().__init__(self.NAME, parameter_overrides=list(overrides))
+        self.heads: list[Head] = []
+        self.is_configured = self.is_active = False
+        self.failure = ""
+        self.on_unload = ExitStack()  # undoes whatever `load` has created
+        self._feed = feed
+        for setting in (*SHARED_SETTINGS, *self.SETTINGS):
+            try:
+                self.declare_parameter(setting.name, setting.default, setting.descriptor())
+            except ParameterException as error:
+                raise PlacewiseError(f"{self.NAME}: {error}") from error
+        self.add_on_set_parameters_callback(self._check_change)
+        feed.nodes.append(self)
+
+    def load(self) -> None:
+        """Read the settings, open the models, set `heads` and create the outputs."""
+        raise NotImplementedError
+
+    def process(self, header: Header, frame: Frame, features: Features) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drop all that earlier frames implied, and stop acting on it."""
+
+    def setting(self, name: str) -> Any:
+        return self.get_parameter(name).value
+
+    def path_setting(self, name: str) -> Path | None:
+        return Path(self.setting(name)).expanduser() if self.setting(name) else None
+
+    def output(self, kind: type, topic: str) -> Publisher:
+        publisher = self.create_publisher(kind, topic, QUEUE)
+        self.on_unload.callback(self.destroy_publisher, publisher)
+        return publisher
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.is_configured = self._attempt(self.load)
+        if not self.is_configured:
+            self.unload()
+        return _verdict(self.is_configured)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.is_active = self._attempt(self._feed.start)
+        return _verdict(self.is_active)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._pause()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.unload()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def unload(self) -> None:
+        self._pause()
+        self.on_unload.close()
+        self.heads, self.is_configured = [], False
+
+    def _pause(self) -> None:
+        if self.is_active:
+            self.is_active = False
+            self.forget()
+            self._feed.stop_if_unused()
+
+    def _attempt(self, step: Callable[[], None]) -> bool:
+        try:
+            step()
+        except Exception as error:  # rclpy would swallow it without a word
+            self.failure = str(error) if isinstance(error, PlacewiseError) else repr(error)
+            if self.executor:  # otherwise the process is still starting, and exits with the message
+                self.get_logger().error(self.failure)
+            return False
+        return True
+
+    def _check_change(self, parameters: list[Parameter]) -> SetParametersResult:
+        if self.is_configured and any(parameter.name != "use_sim_time" for parameter in parameters):
+            return SetParametersResult(
+                successful=False, reason="read on configure: deactivate and clean up first"
+            )
+        return SetParametersResult(successful=True)
+
+
+def _verdict(succeeded: bool) -> TransitionCallbackReturn:
+    return TransitionCallbackReturn.SUCCESS if succeeded else TransitionCallbackReturn.FAILURE

@@ -1,0 +1,58 @@
+"""The ROS shell around the pole detector and the planner."""
+
+import time
+
+from std_msgs.msg import Header
+
+from placewise_core.frames import Frame
+from placewise_core.inference.heads import Features
+from placewise_core.ros.node import FrameNode
+from placewise_core.ros.parameters import Setting
+from placewise_core.ros.process import run_alone
+from placewise_msgs.msg import Pole, PoleLandmarks
+from pole_nbv_planner.detection.detector import PoleDetector
+from pole_nbv_planner.landmarks import landmark_vector
+from pole_nbv_planner.relocalize import RelocalizeServer
+
+
+class PlannerNode(FrameNode):
+    NAME = "pole_nbv_planner"
+    SETTINGS = (
+        Setting("pole_model", "", "A file from `placewise poles train`; empty for the shipped one"),
+        Setting("planner_model", "", "A file from `placewise planner train`; empty for the shipped one"),
+        Setting("allow_blind_moves", False, "Drive although the planner sees no obstacles"),
+        Setting("auto_start", False, "Search once without a goal, as soon as all inputs arrive"),
+        Setting("enable_stamped_cmd_vel", False, "Publish TwistStamped instead of Twist"),
+        Setting("max_speed", 0.25, "m/s", (0.01, 2.0)),
+        Setting("max_acceleration", 0.5, "m/s^2; a stop for safety is immediate", (0.05, 5.0)),
+        Setting("max_distance", 10.0, "Metres for one search, unless its goal says otherwise", (0.1, 1000.0)),
+        Setting("max_time", 60.0, "Seconds for one search, unless its goal says otherwise", (1.0, 3600.0)),
+    )
+
+    def load(self) -> None:
+        self._detector = PoleDetector(self.path_setting("pole_model"))
+        self.heads = [self._detector.head]
+        self._landmarks = self.output(PoleLandmarks, "~/landmarks")
+        self._server = RelocalizeServer(self)
+        self._awaits_auto_start = self.setting("auto_start")
+
+    def forget(self) -> None:
+        self._server.finish("the node was deactivated or the clock jumped back")
+
+    def process(self, header: Header, frame: Frame, features: Features) -> None:
+        poles = self._detector.detect(frame, features)
+        vector = landmark_vector(poles, frame.width)
+        messages = [Pole(**vars(pole)) for pole in poles]
+        self._landmarks.publish(PoleLandmarks(header=header, poles=messages, landmark_vector=vector))
+        self._server.senses.hear_landmarks(vector, time.monotonic())
+        if not self._awaits_auto_start:
+            return
+        if reason := self._server.obstacle():
+            self.get_logger().info(f"auto_start waits: {reason}", throttle_duration_sec=10)
+        else:
+            self._awaits_auto_start = False
+            self._server.start()
+
+
+def main() -> None:
+    run_alone(PlannerNode)

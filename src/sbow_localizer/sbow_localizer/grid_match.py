@@ -1,0 +1,53 @@
+"""Compares whole grids of descriptors at every shift, which ranks candidates and gives the offset."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from placewise_core.inference.identity import GRID_COLUMNS, GRID_ROWS
+from sbow_localizer.vocabulary import DIMENSIONS
+
+ROW_SHIFTS = (-1, 0, 1)
+COLUMN_SHIFTS = np.arange(-GRID_COLUMNS // 2, GRID_COLUMNS // 2 + 1)
+# Sums the pairs of columns that each shift aligns. Dividing by the root of the overlap keeps noise level.
+_APART = np.subtract.outer(np.arange(GRID_COLUMNS), np.arange(GRID_COLUMNS)).reshape(-1, 1)
+_OVERLAP = np.sqrt((GRID_COLUMNS - np.abs(COLUMN_SHIFTS)) * GRID_COLUMNS) * GRID_ROWS
+SHIFT_SUMS = ((_APART == -COLUMN_SHIFTS) / _OVERLAP).astype(np.float32)
+
+STEP = 0.335 / np.sqrt(DIMENSIONS)  # the best 16 even levels for a normal distribution
+_PAIR_OF_BYTE = ((np.stack(np.divmod(np.arange(256), 16), axis=1) - 7.5) * STEP).astype(np.float32)
+
+
+class GridMatches(NamedTuple):
+    similarity: np.ndarray  # about 0 for unrelated pictures and 1 for the same one
+    offset: np.ndarray  # how far right the scene lies in the frame, as a fraction of its width
+
+
+def pack(descriptors: np.ndarray) -> np.ndarray:
+    """Four bits a value, a column of patches to a row of bytes."""
+    levels = np.clip(np.floor(descriptors / STEP) + 8, 0, 15).astype(np.uint8).swapaxes(0, 1)
+    return (levels[..., ::2] << 4 | levels[..., 1::2]).reshape(GRID_COLUMNS, -1)
+
+
+def match_grids(descriptors: np.ndarray, packed: np.ndarray) -> GridMatches:
+    """One frame against several packed keyframes."""
+    keyframe_columns = _PAIR_OF_BYTE.take(packed, axis=0).reshape(-1, GRID_ROWS * DIMENSIONS)
+    padded = np.zeros((GRID_COLUMNS, GRID_ROWS + 2, DIMENSIONS), np.float32)
+    padded[:, 1:-1] = descriptors.swapaxes(0, 1)
+    frame_columns = np.stack([padded[:, 1 + shift :][:, :GRID_ROWS] for shift in ROW_SHIFTS])
+    products = keyframe_columns @ frame_columns.reshape(len(ROW_SHIFTS), GRID_COLUMNS, -1).swapaxes(1, 2)
+    by_shift = (products.reshape(len(ROW_SHIFTS), len(packed), -1) @ SHIFT_SUMS).max(axis=0)
+    return _peaks(by_shift)
+
+
+def _peaks(by_shift: np.ndarray) -> GridMatches:
+    """The best shift of each row, refined by a parabola."""
+    best = by_shift.argmax(axis=1).clip(1, len(COLUMN_SHIFTS) - 2)
+    left, middle, right = np.take_along_axis(by_shift, best[:, None] + [-1, 0, 1], axis=1).T
+    between = np.clip((right - left) / np.maximum(4 * middle - 2 * (left + right), 1e-9), -1, 1)
+    return GridMatches(by_shift.max(axis=1), (COLUMN_SHIFTS[best] + between) / GRID_COLUMNS)
+
+
+def view_similarity(first: np.ndarray, second: np.ndarray) -> float:
+    """Of two grids of descriptors, unshifted."""
+    return float(np.vdot(first, second)) / (GRID_ROWS * GRID_COLUMNS)

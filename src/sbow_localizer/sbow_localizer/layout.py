@@ -1,0 +1,67 @@
+"""How the places of a map lie to one another, and where a motion leads from each."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from placewise_core.geometry import Pose, moved
+from sbow_localizer.keyframe_map import KeyframeMap
+
+MIN_SPACING = 0.5  # metres
+SPACINGS_PER_RADIAN = 2.5
+RECORDING_GAP = 100  # places between the recordings of a route map, which are not known to connect
+# Without odometry: the chances of going from 2 places back to 5 ahead between two distinct views.
+BLIND_STEPS = np.array([0.01, 0.04, 0.2, 0.4, 0.22, 0.08, 0.035, 0.015])
+ODOMETRY_ERROR = 0.1  # of the distance
+MOVED_PLACES = 48
+LANDING_PLACES = 12
+
+
+class Layout:
+    """Distances are in spacings: the usual step from one place to the next."""
+
+    def __init__(self, keyframe_map: KeyframeMap) -> None:
+        self._is_metric = keyframe_map.is_metric
+        starts = keyframe_map.place_starts
+        self._poses = keyframe_map.poses[starts]
+        if not self._is_metric:
+            self._poses[:, 0] = np.arange(len(starts)) + RECORDING_GAP * keyframe_map.sources[starts]
+        steps = np.linalg.norm(np.diff(self._poses[:, :2], axis=0), axis=1)
+        self.spacing = (
+            max(float(np.median(steps)) if len(steps) else 0, MIN_SPACING) if self._is_metric else 1.0
+        )
+        self._points = self._embed(self._poses)
+        self._tree = KDTree(self._points)
+
+    def __len__(self) -> int:
+        return len(self._poses)
+
+    def distances(self, place: int, others: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(self._points[others] - self._points[place], axis=1)
+
+    def around(self, place: int, radius: float) -> np.ndarray:
+        return np.array(self._tree.query_ball_point(self._points[place], radius))
+
+    def carry(self, probabilities: np.ndarray, motion: Pose | None) -> np.ndarray:
+        """The probabilities after a motion. What leaves the mapped track is dropped."""
+        if motion is None or not self._is_metric:
+            return np.convolve(probabilities, BLIND_STEPS)[2 : 2 + len(self)]
+        sources = likeliest(probabilities, MOVED_PLACES)  # the rest is too flat for a motion to change it
+        targets = self._embed(moved(self._poses[sources], motion))
+        distances, landings = self._tree.query(targets, range(1, min(LANDING_PLACES, len(self)) + 1))
+        spread = 0.7 + ODOMETRY_ERROR * np.hypot(motion.x, motion.y) / self.spacing
+        nearest = distances[:, :1]
+        shares = np.exp((nearest**2 - distances**2) / (2 * spread**2))
+        shares *= np.exp(-(nearest**2) / (2 * (1 + spread) ** 2)) / shares.sum(axis=1, keepdims=True)
+        carried = probabilities.copy()
+        carried[sources] = 0
+        np.add.at(carried, landings, shares * probabilities[sources, None])
+        return carried
+
+    def _embed(self, poses: np.ndarray) -> np.ndarray:
+        heading = SPACINGS_PER_RADIAN * np.stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])], axis=1)
+        return np.hstack([poses[:, :2] / self.spacing, heading])
+
+
+def likeliest(values: np.ndarray, count: int) -> np.ndarray:
+    """The indices of the largest values, in no order."""
+    return np.argpartition(values, -count)[-count:] if count < len(values) else np.arange(len(values))

@@ -1,0 +1,60 @@
+"""Turns the trunk's patches into short descriptors, and those into visual words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+DIMENSIONS = 64
+MAX_WORDS = 2048
+PATCHES_PER_WORD = 8
+CLUSTERING_ROUNDS = 8
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None] + 1e-9)
+
+
+def _centred(features: np.ndarray) -> np.ndarray:
+    """Less each picture's own mean, which carries most of the light and the season."""
+    return features - features.mean(axis=(-3, -2), keepdims=True)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    row_means: np.ndarray  # rows x 1 x DIMENSIONS: what sky and ground look like all over the map
+    whitening: np.ndarray  # channels x DIMENSIONS
+    words: np.ndarray  # words x DIMENSIONS
+
+    @classmethod
+    def fit(cls, features: np.ndarray) -> Vocabulary:
+        """From pictures x rows x columns x channels."""
+        centred = _centred(features)
+        row_means = centred.mean(axis=(0, 2))[:, None]
+        patches = (centred - row_means).reshape(-1, features.shape[-1])
+        variances, axes = np.linalg.eigh(patches.T @ patches / len(patches))
+        whitening = (axes[:, -DIMENSIONS:] / np.sqrt(variances[-DIMENSIONS:] + 1e-6)).astype(np.float32)
+        return cls(row_means @ whitening, whitening, _cluster(unit(patches @ whitening)))
+
+    def describe(self, features: np.ndarray) -> np.ndarray:
+        """Unit descriptors, rows x columns x DIMENSIONS."""
+        projected = features.reshape(-1, features.shape[-1]) @ self.whitening
+        return unit(_centred(projected.reshape(*features.shape[:2], -1)) - self.row_means)
+
+    def quantize(self, descriptors: np.ndarray) -> np.ndarray:
+        """The nearest word to each, rows x columns."""
+        return (
+            (descriptors.reshape(-1, DIMENSIONS) @ self.words.T).argmax(axis=1).reshape(descriptors.shape[:2])
+        )
+
+
+def _cluster(descriptors: np.ndarray) -> np.ndarray:
+    """Spherical k-means."""
+    count = min(MAX_WORDS, len(descriptors) // PATCHES_PER_WORD)
+    words = np.random.default_rng(0).choice(descriptors, count, replace=False)
+    for _ in range(CLUSTERING_ROUNDS):
+        for_each = [(batch @ words.T).argmax(axis=1) for batch in np.array_split(descriptors, 32)]
+        np.add.at(words, np.concatenate(for_each), descriptors)
+        words = unit(words)
+    return words
