@@ -31,7 +31,9 @@ FRAMES = 100
 def raw(image: np.ndarray) -> SimpleNamespace:
     height, width = image.shape[:2]
     data = image[..., ::-1].tobytes()
-    return SimpleNamespace(encoding="rgb8", width=width, height=height, step=3 * width, is_bigendian=0, data=data)
+    return SimpleNamespace(
+        encoding="rgb8", width=width, height=height, step=3 * width, is_bigendian=0, data=data
+    )
 
 
 def jpeg(image: np.ndarray) -> SimpleNamespace:
@@ -45,8 +47,12 @@ def main() -> None:
     parser.add_argument("--full-precision", action="store_true")
     options = parser.parse_args()
     categorizer, detector = Categorizer(), PoleDetector()
-    perception = Perception([categorizer.head, detector.head], options.device, options.threads, options.full_precision)
-    pipeline = Pipeline(categorizer, detector, Localizer(build_map([ImageFolder(SAMPLE / "day")], perception)))
+    perception = Perception(
+        [categorizer.head, detector.head], options.device, options.threads, options.full_precision
+    )
+    pipeline = Pipeline(
+        categorizer, detector, Localizer(build_map([ImageFolder(SAMPLE / "day")], perception))
+    )
     frames = list(ImageFolder(SAMPLE / "dusk"))[:FRAMES]
     yardstick = yardstick_ms(options.threads, perception.device)
     cv2.setNumThreads(options.threads)
@@ -62,7 +68,9 @@ def main() -> None:
             for encode in (raw, jpeg):
                 inputs = cycle([(frame, encode(cv2.resize(frame.image, size))) for frame in frames])
                 elapsed = median_ms(partial(process, inputs), FRAMES)
-                print(f"| {size[0]}x{size[1]} {encode.__name__} | {elapsed:.2f} | 1/{yardstick / elapsed:.1f} |")
+                print(
+                    f"| {size[0]}x{size[1]} {encode.__name__} | {elapsed:.2f} | 1/{yardstick / elapsed:.1f} |"
+                )
 
 
 if __name__ == "__main__":

@@ -38,5 +38,4 @@ CANDIDATES: dict[str, Callable[[], nn.Module]] = {
     "DINOv2-S, 112x84": partial(Trunk, columns=8, rows=6),
     "DINOv2-S, 168x126": partial(Trunk, columns=12, rows=9),
     "DINOv2-S, 224x168": Trunk,
-    "DINOv2-S, 322x238": partial(Trunk, columns=23, rows=17),
 }

@@ -76,7 +76,16 @@ def build_workspace(name: str) -> None:
     shutil.rmtree(space, ignore_errors=True)
     space.mkdir(parents=True)
     python = STATE / "envs" / name / "bin" / "python"
-    command = ["colcon", "--log-level", "error", "build", "--symlink-install", "--merge-install", "--base-paths", ROOT / "src"]
+    command = [
+        "colcon",
+        "--log-level",
+        "error",
+        "build",
+        "--symlink-install",
+        "--merge-install",
+        "--base-paths",
+        ROOT / "src",
+    ]
     command += ["--event-handlers", "console_direct-", "console_cohesion-", "status-"]
     command += ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={python}", "-Wno-dev"]
     subprocess.run(command, check=True, cwd=space, env=activated(name), stdout=sys.stderr)

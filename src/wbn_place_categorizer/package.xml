@@ -10,6 +10,7 @@
   <exec_depend>placewise_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <!-- From pip, as in pyproject.toml: torch -->
 

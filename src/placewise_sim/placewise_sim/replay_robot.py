@@ -20,10 +20,10 @@ COMMAND_TIMEOUT = 0.5
 class ReplayRobot(Node):
     """It follows the recorded path whatever turn is asked, and shows the nearest recorded frame."""
 
-    def __init__(self, recording: ImageFolder, start: int) -> None:
+    def __init__(self, recording: ImageFolder, start: int, namespace: str = "") -> None:
         if not recording.has_odometry or len(recording) < 2:
             raise FileError(recording.path, "a replay robot needs odometry.txt and two images or more")
-        super().__init__("replay_robot")
+        super().__init__("replay_robot", namespace=namespace)
         self.shown: dict[float, int] = {}  # the frame that was published at each stamp
         self._recording = recording
         positions = np.array(recording.odometry)[:, :2]

@@ -47,7 +47,7 @@ def train_detector(
             maps = network.maps(trunk(pictures))
         maps = PoleMaps(*(part.float() for part in maps))
         mask = warp(masks[chosen, None].float(), views, "zeros")
-        loss = _column_loss(maps, _as_seen(poles[chosen], views)) + _mask_loss(maps, mask)
+        loss = _column_loss(maps, poles_in_views(poles[chosen], views)) + _mask_loss(maps, mask)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -76,7 +76,7 @@ def _drawn_mask(fractions: np.ndarray) -> np.ndarray:
     return mask
 
 
-def _as_seen(poles: Tensor, views: Tensor) -> Tensor:
+def poles_in_views(poles: Tensor, views: Tensor) -> Tensor:
     """Poles as fractions of each view, their ends cut at its edges."""
     x, top, bottom = poles.unbind(dim=2)
     ends = torch.stack([torch.stack([x, top], dim=2), torch.stack([x, bottom], dim=2)], dim=2)

@@ -61,6 +61,8 @@ class Search:
             self.outcome = f"no {' or '.join(lost)} for {LOST_SECONDS:.0f} s"
         elif now - self._started > self._limits.max_time:
             self.outcome = f"not localized within {self._limits.max_time:g} s"
+        elif self._move and self._move.is_stalled:
+            self.outcome = "the odometry shows no progress"
         elif self._move:
             return self._drive(self._move, senses, now, elapsed)
         elif not senses.missing(self._look_after):

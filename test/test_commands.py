@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from helpers import excerpt, placewise, read_csv, succeed
+
+from placewise_core.images import encode_jpeg
+from wbn_place_categorizer.dataset import DEFAULT_CLASSES
+
+LOCATE = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", "confidence", "offset_px"]
+
+
+@pytest.fixture
+def drive(dusk, tmp_path):
+    return excerpt(dusk, range(20, 32), tmp_path / "drive")
+
+
+def table(tmp_path, *arguments):
+    succeed(*arguments, "--csv", tmp_path / "table.csv")
+    return read_csv(tmp_path / "table.csv")
+
+
+def test_map_build_and_locate(day, dusk, drive, tmp_path):
+    path = tmp_path / "new" / "street.map"
+    succeed("map", "build", excerpt(day, range(100), tmp_path / "monday"), "-o", path)
+    assert "metric map of 100 keyframes" in succeed("map", "info", path)
+    rows = table(tmp_path, "locate", path, drive)
+    assert list(rows[0]) == LOCATE
+    assert [row["frame"] for row in rows] == [f"{n:03}.jpg" for n in range(20, 32)]
+    assert (rows[-1]["state"], rows[-1]["recording"]) == ("localized", "monday")
+    assert [float(rows[-1][name]) for name in ("x", "y", "yaw")] == pytest.approx(dusk.poses[31], abs=1)
+
+
+def test_single_frame_has_no_history(map_file, dusk, drive, tmp_path):
+    among_others = table(tmp_path, "locate", map_file, drive, "--single-frame")[-1]
+    assert among_others == table(tmp_path, "locate", map_file, excerpt(dusk, [31], tmp_path / "one"))[0]
+
+
+def test_replay_agrees_with_the_separate_commands(map_file, drive, tmp_path):
+    replayed = table(tmp_path, "replay", map_file, drive)
+    located, rooms = table(tmp_path, "locate", map_file, drive), table(tmp_path, "rooms", "predict", drive)
+    poles = table(tmp_path, "poles", "detect", drive)
+    assert list(replayed[0]) == [*LOCATE, "category", "poles"]
+    assert list(rooms[0]) == ["frame", "category", "confidence", *(f"p_{name}" for name in DEFAULT_CLASSES)]
+    assert list(poles[0]) == ["frame", "x", "y_top", "y_bottom", "score"]
+    for row, place, room in zip(replayed, located, rooms, strict=True):
+        assert (row["keyframe"], row["category"]) == (place["keyframe"], room["category"])
+        assert int(row["poles"]) == sum(
+            p["frame"] == row["frame"] and float(p["score"]) >= 0.5 for p in poles
+        )
+
+
+def test_a_street_is_outdoor_a_covered_lens_unknown_and_names_stay_text(day, tmp_path):
+    folder = excerpt(day, [10], tmp_path / "views", poses=False)
+    (folder / "=1+1.jpg").write_bytes(encode_jpeg(np.zeros((48, 64, 3), np.uint8)))
+    rows = table(tmp_path, "rooms", "predict", folder)
+    assert [(row["frame"], row["category"]) for row in rows] == [
+        ("010.jpg", "outdoor"),
+        ("'=1+1.jpg", "unknown"),
+    ]
+
+
+def test_bad_input_gets_one_line_and_loses_nothing(map_file, drive, tmp_path):
+    kept = tmp_path / "kept"
+    kept.write_text("earlier work")
+    (drive / "025.jpg").write_bytes(b"not a picture")
+    for name in ("broken.mcap", "broken.mp4"):
+        (tmp_path / name).write_bytes(b"nothing of the kind")
+    (tmp_path / "empty").mkdir()
+    cases = {
+        "025.jpg: the image is damaged": ["map", "build", drive, "-o", kept],
+        "025.jpg": ["locate", map_file, drive, "--csv", kept],
+        "kept: is not a Placewise map": ["locate", kept, drive],
+        "absent: no such file": ["locate", map_file, tmp_path / "absent", "--csv", kept],
+        "empty: holds no images": ["rooms", "predict", tmp_path / "empty"],
+        "broken.mcap: cannot be read as a bag": ["poles", "detect", tmp_path / "broken.mcap"],
+        "broken.mp4: is not a video": ["poles", "detect", tmp_path / "broken.mp4"],
+        "is a map, not a room model": ["rooms", "predict", drive, "--model", map_file],
+        "empty: is a folder": ["map", "build", drive, "-o", tmp_path / "empty"],
+        "cuda:99": ["locate", map_file, drive, "--device", "cuda:99"],
+    }
+    for cause, arguments in cases.items():
+        result = placewise(*arguments)
+        assert result.returncode == 1
+        assert cause in result.stderr
+        assert len(result.stderr.splitlines()) == 1
+    assert kept.read_text() == "earlier work"
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_rooms_train_learns_a_users_classes(day, dusk, tmp_path):
+    for domain, frames in (
+        ("north", range(0, 80, 8)),
+        ("south", range(80, 160, 8)),
+        ("west", range(164, 190, 5)),
+    ):
+        (tmp_path / domain).mkdir()
+        excerpt(day, frames, tmp_path / domain / "Bright Street", poses=False)
+        excerpt(dusk, frames, tmp_path / domain / "dim-street", poses=False)
+    model = tmp_path / "rooms.model"
+    succeed(
+        "rooms", "train", tmp_path / "north", tmp_path / "south", "--steps", 60, "--views", 1, "-o", model
+    )
+    assert float(succeed("rooms", "evaluate", tmp_path / "west", "--model", model).split()[-1]) > 90
+    row = table(tmp_path, "rooms", "predict", tmp_path / "west" / "dim-street", "--model", model)[0]
+    assert row["category"] == "dim_street"
+    assert "p_bright_street" in row
+
+
+def test_poles_train_learns_drawn_poles(day, tmp_path):
+    (tmp_path / "images").mkdir()
+    lines = ["frame,x,y_top,y_bottom"]
+    for index in range(8):
+        image, x = day[20 * index].image, 40 + 33 * index
+        image[40:190, x - 2 : x + 2] = 0
+        (tmp_path / "images" / f"{index}.jpg").write_bytes(encode_jpeg(image))
+        lines.append(f"{index}.jpg,{x},40,190")
+    (tmp_path / "poles.csv").write_text("\n".join(lines))
+    succeed("poles", "train", tmp_path, "--steps", 40, "-o", tmp_path / "poles.model")
+    scored = succeed("poles", "evaluate", tmp_path, "--model", tmp_path / "poles.model")
+    assert float(scored.split("AP ")[1].split()[0]) > 60
+
+
+def test_planner_train_and_evaluate(map_file, dusk, tmp_path):
+    drive = excerpt(dusk, range(60), tmp_path / "drive")
+    succeed("planner", "train", map_file, drive, "--steps", 300, "-o", tmp_path / "planner.model")
+    name, _, moves, _, right, wrong = (
+        succeed("planner", "evaluate", map_file, drive, "--model", tmp_path / "planner.model")
+        .splitlines()[-1]
+        .split()
+    )
+    assert (name, float(wrong)) == ("dqn", 0)
+    assert float(moves) >= 1
+    assert float(right) > 80

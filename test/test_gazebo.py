@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from placewise_core.recordings import open_recording
+from placewise_sim import SAMPLE, route
+from placewise_sim.recorder import record_drive
+from sbow_localizer.localizer import Localizer
+
+
+def test_the_recorder_drives_the_world_of_the_shipped_sample(tmp_path, day_map, perception):
+    record_drive(tmp_path / "day", seed=0, light="day", length=4)
+    frames = list(open_recording(tmp_path / "day"))
+    driven = frames[0].true_pose.distance_to(frames[-1].true_pose)
+    assert 2.5 < driven < 4.5
+    assert frames[0].odometry.distance_to(frames[-1].odometry) == pytest.approx(driven, rel=0.05)
+    fix = Localizer(day_map).update(frames[-1], perception(frames[-1].image))
+    assert fix.summary.localized
+    assert fix.pose.distance_to(frames[-1].true_pose) < 0.6
+
+
+def test_the_route_is_a_smooth_loop():
+    positions = np.array([route.pose_along(travel)[:2] for travel in np.arange(0, route.LENGTH + 1, 0.1)])
+    np.testing.assert_allclose(np.linalg.norm(np.diff(positions, axis=0), axis=1), 0.1, atol=1e-3)
+
+
+def test_the_sample_is_small():
+    assert sum(path.stat().st_size for path in SAMPLE.glob("*/*")) <= 5_000_000

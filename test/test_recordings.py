@@ -1,0 +1,148 @@
+import math
+
+import cv2
+import numpy as np
+import pytest
+from helpers import excerpt
+from nav_msgs.msg import Odometry
+from rclpy.serialization import serialize_message
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from placewise_core.errors import FileError
+from placewise_core.geometry import Pose
+from placewise_core.odometry import OdometryTrack
+from placewise_core.recordings import open_recording
+from placewise_core.recordings.trajectory import read_trajectory
+from placewise_core.ros.conversions import camera_message, image_message, pose_message, time_message
+
+TUM = "1.0 1 2 0 0 0 0 1\n1.5 3 4 0 0 0 0.7071068 0.7071068\n"
+
+
+def trajectory(tmp_path, text):
+    (tmp_path / "poses.txt").write_bytes(text.encode())
+    return read_trajectory(tmp_path / "poses.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TUM,
+        "\ufeff" + TUM.replace("\n", "\r\n\r\n"),
+        "t,x,y,z,qx,qy,qz,qw\n" + TUM.replace(" ", ","),
+        "# a drive\n" + TUM.replace(" ", "\t"),
+        "1.0 1 2 0 -0.5 0.5 -0.5 0.5\n1.5 3 4 0 -0.7071068 0 0 0.7071068\n",  # the camera's own axes
+    ],
+)
+def test_tum_rows_as_people_save_them(tmp_path, text):
+    read = trajectory(tmp_path, text)
+    np.testing.assert_allclose(read.poses, [(1, 2, 0), (3, 4, math.pi / 2)], atol=1e-6)
+    assert read.stamps == [1.0, 1.5]
+
+
+def test_kitti_axes_become_those_of_ros(tmp_path):
+    """10 m ahead and 2 m to the right, turned right by a quarter."""
+    np.testing.assert_allclose(
+        trajectory(tmp_path, "0 0 1 2 0 1 0 0 -1 0 0 10").poses, [(10, -2, -math.pi / 2)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no poses"),
+        (TUM + "2 1 2\n", "line 3 has 3 values"),
+        (TUM.replace("3 4", "nan 4"), "line 2"),
+        (TUM.replace(".", ","), "decimal mark"),
+        (TUM.replace("1.5", "0.5"), "must increase"),
+        (TUM.replace("0 1\n", "0 0\n"), "quaternion"),
+        (TUM.replace("3 4 0", "1 2 30"), "z up"),
+    ],
+)
+def test_bad_pose_files_name_the_cause(tmp_path, text, cause):
+    with pytest.raises(FileError, match=f"poses.txt: .*{cause}"):
+        trajectory(tmp_path, text)
+
+
+def test_a_folder_needs_a_pose_for_each_image(day, tmp_path):
+    folder = excerpt(day, range(3), tmp_path / "drive")
+    (folder / "002.jpg").unlink()
+    with pytest.raises(FileError, match="3 rows for 2 images"):
+        open_recording(folder)
+
+
+def test_poses_are_never_taken_for_odometry(day, tmp_path):
+    folder = excerpt(day, range(3), tmp_path / "drive")
+    (folder / "odometry.txt").unlink()
+    (folder / "camera.yaml").unlink()
+    (folder / "calib.txt").write_text("P0: 700 0 160 0 0 710 120 0 0 0 1 0\n")
+    frame = open_recording(folder)[1]
+    assert frame.true_pose.distance_to(day.poses[1]) < 1e-3
+    assert frame.odometry is None
+    assert frame.camera == (320, 240, 700, 710, 160, 120)
+
+
+def test_odometry_is_interpolated_but_not_across_a_gap():
+    track = OdometryTrack()
+    for stamp, pose in ((1.0, Pose(0, 0, 3.0)), (1.2, Pose(2, 0, -3.0)), (9.0, Pose(5, 0, 0))):
+        track.add(stamp, pose)
+    assert track.at(1.05) == pytest.approx((0.5, 0, 3 + (math.tau - 6) / 4))
+    assert track.at(5.0) is None
+
+
+def write_bag(path, storage, messages):
+    with Writer(path, version=9, storage_plugin=storage) as writer:
+        connections = {}
+        for topic, message in messages:
+            if topic not in connections:
+                kind = f"{type(message).__module__.split('.')[0]}/msg/{type(message).__name__}"
+                connections[topic] = writer.add_connection(
+                    topic, kind, typestore=get_typestore(Stores.ROS2_JAZZY)
+                )
+            writer.write(connections[topic], message.header.stamp.sec * 10**9, serialize_message(message))
+    return path
+
+
+@pytest.mark.parametrize("storage", list(StoragePlugin))
+def test_a_bag_gives_images_calibration_and_odometry(day, tmp_path, storage):
+    messages = []
+    for index in range(3):
+        header = Header(stamp=time_message(10 + index))
+        odometry = Odometry(header=header)
+        odometry.pose.pose = pose_message(day.odometry[index])
+        messages += [
+            (
+                "/cam/image_raw",
+                Image(header=header) if index == 1 else image_message(header, day[index].image),
+            ),
+            ("/cam/depth/image_raw", Image(header=header)),
+            ("/cam/camera_info", camera_message(header, day.camera)),
+            ("/odom", odometry),
+            ("/gt", Odometry(header=header)),
+        ]
+    frames = list(open_recording(write_bag(tmp_path / "bag", storage, messages)))
+    assert [(frame.name, frame.stamp) for frame in frames] == [("0", 10), ("2", 12)]
+    assert (frames[1].image == day[2].image).all()
+    assert frames[1].odometry == pytest.approx(day.odometry[2])
+    assert frames[1].camera == day.camera
+
+
+def test_a_bag_with_two_cameras_asks_which(day, tmp_path):
+    header = Header(stamp=time_message(1))
+    images = [(topic, image_message(header, day[n].image)) for n, topic in enumerate(["/left", "/right"])]
+    bag = write_bag(tmp_path / "bag", StoragePlugin.MCAP, images)
+    with pytest.raises(FileError, match="--image-topic, from: /left, /right"):
+        open_recording(bag)
+    assert (next(iter(open_recording(bag, "right"))).image == day[1].image).all()
+
+
+def test_a_video(day, tmp_path):
+    writer = cv2.VideoWriter(str(tmp_path / "drive.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (320, 240))
+    for index in range(3):
+        writer.write(day[index].image)
+    writer.release()
+    frames = list(open_recording(tmp_path / "drive.avi"))
+    assert [frame.stamp for frame in frames] == [0, 0.1, 0.2]
+    assert np.abs(frames[2].image.astype(int) - day[2].image).mean() < 5
