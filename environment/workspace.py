@@ -86,7 +86,7 @@ def build_workspace(name: str) -> None:
         "--base-paths",
         ROOT / "src",
     ]
-    command += ["--event-handlers", "console_direct-", "console_cohesion-", "status-"]
+    command += ["--event-handlers", "console_direct-"]
     command += ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={python}", "-Wno-dev"]
     subprocess.run(command, check=True, cwd=space, env=activated(name), stdout=sys.stderr)
 
