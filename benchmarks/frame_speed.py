@@ -15,13 +15,14 @@ from threadpoolctl import threadpool_limits
 from timing import median_ms, yardstick_ms
 
 from placewise.pipeline import Pipeline
+from placewise.sightings import Lookout
 from placewise_core.images import decode_message, encode_jpeg
 from placewise_core.inference.perception import Perception
 from placewise_core.recordings.folder import ImageFolder
 from placewise_sim import SAMPLE
 from pole_nbv_planner.detection.detector import PoleDetector
-from sbow_localizer.localizer import Localizer
-from sbow_localizer.mapping import build_map
+from sbow_localizer.maps.building import build_map
+from sbow_localizer.tracking.localizer import Localizer
 from wbn_place_categorizer.categorizer import Categorizer
 
 SIZES = ((320, 240), (640, 480), (1616, 1232))
@@ -51,7 +52,9 @@ def main() -> None:
         [categorizer.head, detector.head], options.device, options.threads, options.full_precision
     )
     pipeline = Pipeline(
-        categorizer, detector, Localizer(build_map([ImageFolder(SAMPLE / "day")], perception))
+        categorizer,
+        detector,
+        Localizer(build_map("day", Lookout(options.device).watch(ImageFolder(SAMPLE / "day")))),
     )
     frames = list(ImageFolder(SAMPLE / "dusk"))[:FRAMES]
     yardstick = yardstick_ms(options.threads, perception.device)

@@ -55,7 +55,8 @@ def main() -> None:
         frame = np.abs(np.subtract(night.stamps, seconds(pose.header.stamp))).argmin()
         errors[frame] = abs(pose.pose.pose.position.x - frame)
     for name, part in (("all frames", errors), ("held-out second half", errors[len(night) // 2 :])):
-        print(f"{name}: {(part <= 2).mean():.1%} get a pose within 2 keyframes, {(part > 5).sum()} more than 5 out")
+        right, wrong = (part <= 2).mean(), (part > 5).sum()
+        print(f"{name}: {right:.1%} get a pose within 2 keyframes, {wrong} more than 5 out")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from placewise_core.inference.perception import Perception
 from placewise_core.recordings.folder import ImageFolder
 from placewise_sim import SAMPLE
 from placewise_sim.isolation import isolate
-from sbow_localizer.mapping import build_map
+from sbow_localizer.maps.building import build_map
 
 pytest_plugins = ["ros_harness"]
 isolate()

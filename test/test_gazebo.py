@@ -4,7 +4,7 @@ import pytest
 from placewise_core.recordings import open_recording
 from placewise_sim import SAMPLE, route
 from placewise_sim.recorder import record_drive
-from sbow_localizer.localizer import Localizer
+from sbow_localizer.tracking.localizer import Localizer
 
 
 def test_the_recorder_drives_the_world_of_the_shipped_sample(tmp_path, day_map, perception):

@@ -10,6 +10,7 @@ from transformers import Dinov2Config, Dinov2Model
 from placewise_core.errors import PlacewiseError
 from placewise_core.images import network_input
 from placewise_core.inference.devices import resolve_device
+from placewise_core.inference.heads import PICTURE
 from placewise_core.inference.identity import LOCAL_BLOCK
 from placewise_core.inference.network import Network
 from placewise_core.inference.perception import Perception
@@ -47,6 +48,7 @@ def test_each_runtime_equals_plain_torch(day, dusk, device, full_precision, tole
     images = [day[0].image, dusk[90].image]
     # All results are taken first: a later frame must not overwrite an earlier one's.
     for image, results in zip(images, [perception(image) for image in images], strict=True):
+        assert (results.pop(PICTURE) == network_input(image)).all()
         references = plain(torch.from_numpy(network_input(image))[None])
         for result, reference in zip(results.values(), references, strict=True):
             assert relative_error(result, reference[0]) < tolerance

@@ -8,11 +8,11 @@ from helpers import excerpt
 
 from placewise_core.geometry import wrap_angle
 from placewise_core.recordings import open_recording
-from sbow_localizer.belief import Belief
-from sbow_localizer.keyframe_map import KeyframeMap
-from sbow_localizer.layout import Layout
-from sbow_localizer.localizer import Localizer
-from sbow_localizer.mapping import build_map
+from sbow_localizer.maps.building import build_map
+from sbow_localizer.maps.keyframe_map import KeyframeMap
+from sbow_localizer.tracking.belief import Belief
+from sbow_localizer.tracking.layout import Layout
+from sbow_localizer.tracking.localizer import Localizer
 
 
 @pytest.fixture(scope="module")

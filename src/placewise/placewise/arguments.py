@@ -9,7 +9,7 @@ from typing import Any
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(prog="placewise", description="Room, pose and next best view from one camera.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for add in (_add_maps, _add_rooms, _add_poles, _add_planner, _add_ros, _add_simulation):
+    for add in (_add_maps, _add_locating, _add_rooms, _add_poles, _add_planner, _add_ros, _add_simulation):
         add(commands)
     return parser
 
@@ -26,7 +26,7 @@ def seed(text: str) -> int:
     return int(text)
 
 
-def rate(text: str) -> float:
+def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise ArgumentTypeError("must be above 0")
     return float(text)
@@ -41,7 +41,9 @@ def _command(commands: Any, name: str, handler: str, summary: str, models: bool 
     parser.set_defaults(handler=handler)
     if models:
         parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
-        parser.add_argument("--preset", default="default", choices=["default"], help="set of methods")
+        has_paper = handler.split(".")[0] in ("maps", "locate", "nodes", "planner")
+        presets = ["default", "paper"] if has_paper else ["default"]
+        parser.add_argument("--preset", choices=presets, help="the methods; a map is read with its own")
     return parser
 
 
@@ -74,19 +76,34 @@ def _training(parser: ArgumentParser, steps: int) -> None:
 
 
 def _add_maps(commands: Any) -> None:
-    maps = _group(commands, "map", "build or describe a map")
-    build = _command(maps, "build", "maps.build", "make a map from recordings that share an origin")
-    _recording(build, several=True)
+    maps = _group(commands, "map", "build, extend or describe a map")
+    build = _command(maps, "build", "maps.build", "make a map, in the frame of the first recording")
     build.add_argument("-o", "--output", type=Path, required=True, metavar="MAP")
     build.add_argument("--no-pictures", action="store_true", help="leave out the keyframes' thumbnails")
-    _map(_command(maps, "info", "maps.info", "describe a map", models=False))
+    add = _command(maps, "add", "maps.add", "align further drives with a map and merge them into it")
+    _map(add)
+    add.add_argument("-o", "--output", type=Path, metavar="MAP", help="write here instead of changing MAP")
+    for parser in (build, add):
+        _recording(parser, several=True)
+        parser.add_argument(
+            "--no-align", action="store_true", help="trust the poses; append drives that have none"
+        )
+    info = _command(maps, "info", "maps.info", "describe a map", models=False)
+    _map(info)
+    info.add_argument("--plot", type=Path, metavar="FILE", help="draw it as a PNG, SVG or PDF")
 
+
+def _add_locating(commands: Any) -> None:
     locate = _command(commands, "locate", "locate.locate", "find each frame of a recording on a map")
     replay = _command(commands, "replay", "locate.replay", "run all three models on a recording, without ROS")
     for parser in (locate, replay):
         _map(parser)
         _recording(parser)
         _csv(parser)
+    locate.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
+    locate.add_argument(
+        "--tolerance", type=positive, default=1.5, metavar="METRES", help="for scoring; default: %(default)s"
+    )
     _model(replay, "--room-model")
     _model(replay, "--pole-model")
 
@@ -139,7 +156,9 @@ def _add_ros(commands: Any) -> None:
     bags = _group(commands, "bag", "play recordings")
     play = _command(bags, "play", "bag.play", "publish a recording's camera and odometry", models=False)
     _recording(play)
-    play.add_argument("--fps", type=rate, help="frames a second; default: as recorded, or 5 without stamps")
+    play.add_argument(
+        "--fps", type=positive, help="frames a second; default: as recorded, or 5 without stamps"
+    )
     for parser in (nodes, play):
         parser.add_argument("--ros-args", nargs="...", help="remappings and parameters; must come last")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -33,12 +34,27 @@ class Pose(NamedTuple):
         dx, dy = other.x - self.x, other.y - self.y
         return Pose(cos * dx + sin * dy, cos * dy - sin * dx, wrap_angle(other.yaw - self.yaw))
 
+    def after(self, motion: Pose) -> Pose:
+        """The inverse of `motion_to`."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        x, y = self.x + cos * motion.x - sin * motion.y, self.y + sin * motion.x + cos * motion.y
+        return Pose(x, y, wrap_angle(self.yaw + motion.yaw))
+
     def towards(self, other: Pose, fraction: float) -> Pose:
         return Pose(
             self.x + fraction * (other.x - self.x),
             self.y + fraction * (other.y - self.y),
             wrap_angle(self.yaw + fraction * wrap_angle(other.yaw - self.yaw)),
         )
+
+
+def motion_between(start: Pose | None, end: Pose | None) -> Pose | None:
+    return start.motion_to(end) if start and end else None
+
+
+def travelled(poses: Sequence[Pose]) -> np.ndarray:
+    """The distance along a track at each of its poses."""
+    return np.cumsum([0, *map(Pose.distance_to, poses, poses[1:])])
 
 
 def moved(poses: np.ndarray, motion: Pose) -> np.ndarray:
@@ -64,6 +80,11 @@ class Camera(NamedTuple):
         if not (width > 0 and height > 0 and k[0] > 0 and np.isfinite(k).all()):
             return None
         return cls(width, height, float(k[0]), float(k[4]), float(k[2]), float(k[5]))
+
+    def resized(self, width: int, height: int) -> Camera:
+        across, down = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
+        return Camera(width, height, self.fx * across, self.fy * down, cx, cy)
 
     def matrix(self) -> list[float]:
         return [self.fx, 0.0, self.cx, 0.0, self.fy, self.cy, 0.0, 0.0, 1.0]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors.numpy import save_file
 
 from placewise_core.errors import FileError
 from placewise_core.inference.identity import TRUNK_ID
@@ -54,17 +54,24 @@ class FileFormat:
         header = {"kind": self.kind, "version": self.version, "trunk": TRUNK_ID, "details": details}
         packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
         with replacing(path) as draft:
-            draft.write_bytes(save(packed, {"placewise": json.dumps(header)}))
+            draft.touch()
+            mode = draft.stat().st_mode
+            save_file(packed, draft, {"placewise": json.dumps(header)})
+            draft.chmod(mode)  # safetensors ignores the umask
 
-    def load(self, path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """The arrays and the details that `save` was given."""
+    def load(self, path: Path, lazy_suffix: str | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What `save` was given. Arrays named with `lazy_suffix` are read only where they are sliced."""
         if not path.is_file():
             raise FileError(path, f"is a folder, not a {self.kind}" if path.is_dir() else "no such file")
         try:
-            with safe_open(path, "numpy") as file:
-                header = json.loads((file.metadata() or {})["placewise"])
-                self._check(path, header)
-                return {name: file.get_tensor(name) for name in file.keys()}, header["details"]  # noqa: SIM118
+            file = safe_open(path, "numpy")
+            header = json.loads((file.metadata() or {})["placewise"])
+            self._check(path, header)
+            arrays = {}
+            for name in file.offset_keys():
+                is_lazy = lazy_suffix and name.endswith(lazy_suffix)
+                arrays[name] = file.get_slice(name) if is_lazy else file.get_tensor(name)
+            return arrays, header["details"]
         except (SafetensorError, KeyError, ValueError) as error:
             raise FileError(path, f"is not a Placewise {self.kind}, or is damaged") from error
 

@@ -1,5 +1,6 @@
 """The two values that pass between the node packages."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -11,6 +12,13 @@ class Pole:
     y_top: float
     y_bottom: float
     score: float
+
+
+CONFIDENT_SCORE = 0.5
+
+
+def confident(poles: Iterable[Pole]) -> list[Pole]:
+    return [pole for pole in poles if pole.score >= CONFIDENT_SCORE]
 
 
 @dataclass(frozen=True)

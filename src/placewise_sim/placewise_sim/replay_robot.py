@@ -7,6 +7,7 @@ from geometry_msgs.msg import Twist
 from rclpy.node import Node
 
 from placewise_core.errors import FileError
+from placewise_core.geometry import travelled
 from placewise_core.messages import seconds
 from placewise_core.recordings.folder import ImageFolder
 from placewise_core.ros.sensors import SensorPublisher
@@ -26,8 +27,7 @@ class ReplayRobot(Node):
         super().__init__("replay_robot", namespace=namespace)
         self.shown: dict[float, int] = {}  # the frame that was published at each stamp
         self._recording = recording
-        positions = np.array(recording.odometry)[:, :2]
-        self._marks = np.cumsum(np.linalg.norm(np.diff(positions, axis=0, prepend=positions[:1]), axis=1))
+        self._marks = travelled(recording.odometry)
         self._travel = float(self._marks[start])
         self._origin = recording.odometry[start]  # its odometry must not give the start away
         self._speed, self._ticks = 0.0, 0

@@ -40,7 +40,7 @@ class PlannerNode(FrameNode):
         self._server.finish("the node was deactivated or the clock jumped back")
 
     def process(self, header: Header, frame: Frame, features: Features) -> None:
-        poles = self._detector.detect(frame, features)
+        poles = self.feed.poles = self._detector.detect(frame, features)
         vector = landmark_vector(poles, frame.width)
         messages = [Pole(**vars(pole)) for pole in poles]
         self._landmarks.publish(PoleLandmarks(header=header, poles=messages, landmark_vector=vector))

@@ -11,13 +11,18 @@ from placewise_core.ros.conversions import pose_message
 from placewise_core.ros.node import FrameNode
 from placewise_core.ros.parameters import Setting
 from placewise_core.ros.process import run_alone
+from placewise_core.values import Pole
 from placewise_msgs.msg import LocalizationStatus
-from sbow_localizer.keyframe_map import KeyframeMap
-from sbow_localizer.layout import likeliest
-from sbow_localizer.localizer import Fix, Localizer
+from sbow_localizer.maps.map_file import load_map
+from sbow_localizer.pole_inbox import PoleInbox
+from sbow_localizer.presets import localizer_for
+from sbow_localizer.tracking.fix import Fix
+from sbow_localizer.tracking.layout import likeliest
 
 CANDIDATES = 32
-UNOBSERVED_DEVIATION = 1e3  # of height, roll and pitch
+ROUTE_FRAME = "route"
+PLANAR_AXES = [0, 1, 5]  # x, y and yaw among the six of a covariance
+UNOBSERVED_VARIANCE = 1e6
 
 
 class LocalizerNode(FrameNode):
@@ -25,6 +30,7 @@ class LocalizerNode(FrameNode):
     SETTINGS = (
         Setting("map", "", "A file from `placewise map build`"),
         Setting("map_frame", "map", "The frame of a metric map's poses; a route map's is always `route`"),
+        Setting("preset", "", "`default` or `paper`, to refuse a map of the other; empty for the map's own"),
     )
 
     def load(self) -> None:
@@ -32,44 +38,49 @@ class LocalizerNode(FrameNode):
             raise PlacewiseError(
                 "the localizer has no map: make one with `placewise map build` and set `map`"
             )
-        self._map = KeyframeMap.load(path)
-        self._localizer = Localizer(self._map)
-        self._map_frame = self.setting("map_frame") if self._map.is_metric else self._map.frame_id
+        self._localizer = localizer_for(load_map(path, self.setting("preset")))
+        self._keyframes = self._localizer.keyframes
+        self._map_frame = self.setting("map_frame") if self._keyframes.is_metric else ROUTE_FRAME
         self._poses = self.output(PoseWithCovarianceStamped, "~/pose")
         self._statuses = self.output(LocalizationStatus, "~/status")
+        self._inbox = PoleInbox(self, self._locate)
 
     def forget(self) -> None:
+        self._inbox.clear()
         self._localizer.reset()
 
     def process(self, header: Header, frame: Frame, features: Features) -> None:
-        fix = self._localizer.update(frame, features)
+        self._inbox.submit(header, frame, features)
+
+    def _locate(self, header: Header, frame: Frame, features: Features, poles: list[Pole]) -> None:
+        fix = self._localizer.update(frame, features, poles)
         if fix.summary.localized:
             self._poses.publish(self._pose(header, fix))
         self._statuses.publish(self._status(header, fix))
 
     def _pose(self, header: Header, fix: Fix) -> PoseWithCovarianceStamped:
         message = PoseWithCovarianceStamped(header=Header(stamp=header.stamp, frame_id=self._map_frame))
-        message.pose.pose = pose_message(fix.pose)
-        x, y, yaw = fix.deviation
-        message.pose.covariance = np.diag(np.square([x, y, *[UNOBSERVED_DEVIATION] * 3, yaw])).ravel()
+        covariance = np.eye(6) * UNOBSERVED_VARIANCE
+        covariance[np.ix_(PLANAR_AXES, PLANAR_AXES)] = fix.estimate.covariance
+        message.pose.pose, message.pose.covariance = pose_message(fix.pose), covariance.ravel()
         return message
 
     def _status(self, header: Header, fix: Fix) -> LocalizationStatus:
-        places = likeliest(fix.belief.places, CANDIDATES)
-        places = places[np.argsort(-fix.belief.places[places])]
+        places = likeliest(fix.probabilities, CANDIDATES)
+        places = places[np.argsort(-fix.probabilities[places])]
         return LocalizationStatus(
             header=header,
             state=fix.state,
             confidence=fix.summary.confidence,
             off_map=fix.summary.off_map,
-            recording=self._map.recording(fix.keyframe),
-            keyframe=self._map.names[fix.keyframe],
+            recording=self._keyframes.recording(fix.keyframe),
+            keyframe=self._keyframes.names[fix.keyframe],
             keyframe_index=fix.keyframe,
             map_frame=self._map_frame,
             offset_px=fix.offset_px,
-            candidate_keyframes=self._map.place_starts[places].tolist(),
-            candidate_probabilities=(fix.belief.on_map * fix.belief.places[places]).tolist(),
-            **fix.pose._asdict(),
+            candidate_keyframes=fix.places[places].tolist(),
+            candidate_probabilities=((1 - fix.summary.off_map) * fix.probabilities[places]).tolist(),
+            **{name: float(value) for name, value in fix.pose._asdict().items()},
         )
 
 

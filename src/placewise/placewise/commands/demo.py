@@ -8,16 +8,18 @@ import numpy as np
 from placewise.demo.drive import drive
 from placewise.demo.report import write_report
 from placewise.demo.story import Stop, describe
+from placewise.sightings import Lookout
 from placewise_core.errors import PlacewiseError
-from placewise_core.inference.perception import Perception
 from placewise_core.recordings.folder import ImageFolder
 from placewise_sim import SAMPLE
 from placewise_sim.isolation import isolate
-from sbow_localizer.localizer import Localizer
-from sbow_localizer.mapping import build_map
+from sbow_localizer.maps.building import build_map
+from sbow_localizer.maps.keyframes import choose_keyframes
+from sbow_localizer.maps.map_file import save_map
+from sbow_localizer.tracking.localizer import Localizer
 
 FRAMES_OF_ROAD = 40  # a start leaves at least this much of the recording to drive along
-UNSURE = 0.5
+UNSURE = 0.85
 
 
 def run(options: Namespace) -> None:
@@ -28,20 +30,20 @@ def run(options: Namespace) -> None:
     map_path, report = options.output / "day.map", options.output / "report.html"
 
     print(f"Mapping the day drive ({len(day)} frames)", flush=True)
-    perception = Perception(device=options.device)
-    keyframe_map = build_map([day], perception)
-    keyframe_map.save(map_path)
+    lookout = Lookout(options.device)
+    keyframe_map = build_map(day.name, lookout.watch(choose_keyframes(day.with_progress())))
+    save_map(keyframe_map, map_path)
 
     start = options.start
     if start is None:
-        start = _puzzling_start(Localizer(keyframe_map), perception, dusk, options.seed)
+        start = _puzzling_start(Localizer(keyframe_map), lookout, dusk, options.seed)
     print(
         f"Starting the three nodes, with the robot at dusk frame {start}, which they are not told", flush=True
     )
     isolate()
     story = drive(map_path, dusk, start, options.device, _print_stop)
 
-    write_report(report, story, keyframe_map)
+    write_report(report, story, keyframe_map.keyframes)
     print(f"True pose:      {describe(story.stops[-1].truth)}")
     if story.pose:
         print(f"Estimated pose: {describe(story.pose)}")
@@ -51,13 +53,11 @@ def run(options: Namespace) -> None:
         raise PlacewiseError("the fix is wrong" if story.pose else f"no fix: {story.message}")
 
 
-def _puzzling_start(
-    localizer: Localizer, perception: Perception, drive: ImageFolder, seed: int | None
-) -> int:
+def _puzzling_start(localizer: Localizer, lookout: Lookout, drive: ImageFolder, seed: int | None) -> int:
     """A random frame at which one view leaves the localizer unsure, so that the robot has to move."""
     for start in np.random.default_rng(seed).permutation(len(drive) - FRAMES_OF_ROAD).tolist():
         localizer.reset()
-        if localizer.update(drive[start], perception(drive[start].image)).summary.confidence < UNSURE:
+        if localizer.update(*lookout.see(drive[start])).summary.confidence < UNSURE:
             break
     return int(start)
 

@@ -1,43 +1,63 @@
 """`placewise locate` and `placewise replay`."""
 
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from itertools import starmap
 
 from placewise.commands.output import perceived_frames, write_table
 from placewise.pipeline import Pipeline
+from placewise.reports.journal import Journal
+from placewise.sightings import Lookout
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
-from pole_nbv_planner.detection.detector import PoleDetector, confident
-from sbow_localizer.keyframe_map import KeyframeMap
-from sbow_localizer.localizer import Fix, Localizer
+from placewise_core.recordings import open_recording
+from placewise_core.storage import check_writable
+from placewise_core.values import confident
+from pole_nbv_planner.detection.detector import PoleDetector
+from sbow_localizer.maps.keyframes import Keyframes
+from sbow_localizer.maps.map_file import load_map
+from sbow_localizer.presets import localizer_for
+from sbow_localizer.tracking.fix import Fix
 from wbn_place_categorizer.categorizer import Categorizer
 
 COLUMNS = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", "confidence", "offset_px"]
 
 
 def locate(options: Namespace) -> None:
-    localizer = Localizer(KeyframeMap.load(options.map))
+    localizer = localizer_for(load_map(options.map, options.preset))
+    recording = open_recording(options.recording, options.image_topic)
+    if options.report:
+        check_writable(options.report)
+    journal = Journal(localizer.keyframes, recording, options.tolerance, keeps_samples=bool(options.report))
 
-    def row(frame: Frame, features: Features) -> list[object]:
-        if options.single_frame:
-            localizer.reset()
-        return _cells(localizer.map, frame, localizer.update(frame, features))
+    def rows() -> Iterator[list[object]]:
+        for frame, features, poles in Lookout(options.device).watch(recording.with_progress()):
+            if options.single_frame:
+                localizer.reset()
+            fix = localizer.update(frame, features, poles)
+            journal.add(frame, poles, fix)
+            yield _cells(localizer.keyframes, frame, fix)
 
-    write_table(options, COLUMNS, starmap(row, perceived_frames(options, [])))
+    write_table(options, COLUMNS, rows())
+    for name, text in journal.summary().items():
+        print(f"{name}: {text}", file=sys.stdout if options.csv else sys.stderr)
+    if options.report:
+        from placewise.reports.locate import write_report  # slow to import
+
+        write_report(options.report, journal)
 
 
 def replay(options: Namespace) -> None:
-    keyframe_map = KeyframeMap.load(options.map)
-    pipeline = Pipeline(
-        Categorizer(options.room_model), PoleDetector(options.pole_model), Localizer(keyframe_map)
-    )
+    localizer = localizer_for(load_map(options.map, options.preset))
+    pipeline = Pipeline(Categorizer(options.room_model), PoleDetector(options.pole_model), localizer)
 
     def row(frame: Frame, features: Features) -> list[object]:
         if options.single_frame:
             pipeline.reset()
         outputs = pipeline.update(frame, features)
         return [
-            *_cells(keyframe_map, frame, outputs.fix),
+            *_cells(localizer.keyframes, frame, outputs.fix),
             outputs.category.name,
             len(confident(outputs.poles)),
         ]
@@ -47,6 +67,6 @@ def replay(options: Namespace) -> None:
     )
 
 
-def _cells(keyframe_map: KeyframeMap, frame: Frame, fix: Fix) -> list[object]:
-    source = keyframe_map.recording(fix.keyframe), keyframe_map.names[fix.keyframe]
+def _cells(keyframes: Keyframes, frame: Frame, fix: Fix) -> list[object]:
+    source = keyframes.recording(fix.keyframe), keyframes.names[fix.keyframe]
     return [frame.name, frame.stamp, fix.state, *source, *fix.pose, fix.summary.confidence, fix.offset_px]

@@ -1,41 +1,108 @@
-"""`placewise map build` and `placewise map info`."""
+"""`placewise map build`, `add` and `info`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 import numpy as np
 
+from placewise.sightings import Lookout
+from placewise_core.errors import FileError, PlacewiseError
 from placewise_core.inference.identity import TRUNK_ID
-from placewise_core.inference.perception import Perception
-from placewise_core.recordings import open_recording
+from placewise_core.recordings import Recording, open_recording
 from placewise_core.storage import check_writable
-from sbow_localizer.keyframe_map import KeyframeMap
-from sbow_localizer.mapping import build_map
+from sbow_localizer.maps.alignment import AlignmentError, NoOverlapError
+from sbow_localizer.maps.building import Sighting, build_map
+from sbow_localizer.maps.keyframe_map import KeyframeMap
+from sbow_localizer.maps.keyframes import Keyframes, choose_keyframes
+from sbow_localizer.maps.map_file import AnyMap, load_map, preset_of, save_map
+from sbow_localizer.maps.merging import Addition
+from sbow_localizer.paper.orb_map import build_orb_map
+
+ONE_DRIVE = "a map of the paper preset holds one drive"
 
 
 def build(options: Namespace) -> None:
-    check_writable(options.output)
-    recordings = [open_recording(path, options.image_topic) for path in options.recordings]
-    options.output.parent.mkdir(parents=True, exist_ok=True)
-    keyframe_map = build_map(
-        recordings, Perception(device=options.device), not options.no_pictures, options.output.parent
-    )
-    keyframe_map.save(options.output)
-    print(f"{options.output}: {_summary(keyframe_map)}")
+    first, *others = _open(options)
+    _check_kind(others, first.has_poses)
+    if others and options.preset == "paper":
+        raise PlacewiseError(ONE_DRIVE)
+    lookout = Lookout(options.device)
+    builder = build_orb_map if options.preset == "paper" else build_map
+    built = builder(first.name, _sightings(lookout, first), not options.no_pictures, options.output.parent)
+    _extend_and_save(built, others, lookout, options, append_routes=True)
+
+
+def add(options: Namespace) -> None:
+    options.output = options.output or options.map
+    base = load_map(options.map, options.preset)
+    if not isinstance(base, KeyframeMap):
+        raise FileError(options.map, ONE_DRIVE)
+    recordings = _open(options)
+    _check_kind(recordings, base.keyframes.is_metric)
+    _extend_and_save(base, recordings, Lookout(options.device), options, append_routes=False)
 
 
 def info(options: Namespace) -> None:
-    keyframe_map = KeyframeMap.load(options.map)
-    print(f"{options.map}: {_summary(keyframe_map)}")
-    for name, count in zip(keyframe_map.recordings, np.bincount(keyframe_map.sources), strict=True):
+    any_map = load_map(options.map)
+    keyframes = any_map.keyframes
+    print(f"{options.map}: {_summary(keyframes)}")
+    for name, count in zip(keyframes.recordings, np.bincount(keyframes.sources), strict=True):
         print(f"recording: {name}, {count} keyframes")
-    print(f"words: {len(keyframe_map.vocabulary.words)}")
-    print(f"calibration: {'yes' if keyframe_map.camera else 'no'}")
-    print(f"pictures: {len(keyframe_map.pictures) / 1e6:.1f} MB of {options.map.stat().st_size / 1e6:.1f} MB")
-    print(f"trunk: {TRUNK_ID}")
+    print(
+        f"preset: {preset_of(any_map)}\ntrunk: {TRUNK_ID}\ncalibration: {'yes' if keyframes.camera else 'no'}"
+    )
+    pictures = keyframes.pictures.size
+    detail = any_map.edges.size + any_map.landmarks.nbytes if isinstance(any_map, KeyframeMap) else 0
+    sizes = {
+        "search": options.map.stat().st_size - pictures - detail,
+        "verification": detail,
+        "pictures": pictures,
+    }
+    print("size:", ", ".join(f"{size / 1e6:.1f} MB for {name}" for name, size in sizes.items()))
+    if options.plot:
+        from placewise.reports.plots import save_map_plot  # slow to import
+
+        save_map_plot(keyframes, options.plot)
 
 
-def _summary(keyframe_map: KeyframeMap) -> str:
-    if not keyframe_map.is_metric:
-        return f"route map of {len(keyframe_map)} keyframes; without poses, x is the keyframe's number"
-    width, depth = np.ptp(keyframe_map.poses[:, :2], axis=0)
-    return f"metric map of {len(keyframe_map)} keyframes over {width:.1f} x {depth:.1f} m"
+def _open(options: Namespace) -> list[Recording]:
+    check_writable(options.output)
+    recordings = [open_recording(path, options.image_topic) for path in options.recordings]
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+    return recordings
+
+
+def _check_kind(recordings: list[Recording], is_metric: bool) -> None:
+    for recording in recordings:
+        if recording.has_poses != is_metric:
+            raise FileError(recording.path, "drives with poses and drives without cannot share a map")
+
+
+def _sightings(lookout: Lookout, recording: Recording) -> Iterator[Sighting]:
+    return lookout.watch(choose_keyframes(recording.with_progress()))
+
+
+def _extend_and_save(
+    built: AnyMap, recordings: list[Recording], lookout: Lookout, options: Namespace, append_routes: bool
+) -> None:
+    for recording in recordings:
+        assert isinstance(built, KeyframeMap)
+        addition = Addition(built, recording.name, _sightings(lookout, recording), options.output.parent)
+        before = len(built.keyframes)
+        try:
+            built = addition.unaligned() if options.no_align else addition.aligned()
+        except AlignmentError as error:
+            if not (append_routes and isinstance(error, NoOverlapError) and not recording.has_poses):
+                raise FileError(recording.path, f"{error}; --no-align adds it as it is") from error
+            print(f"{recording.path}: overlaps no earlier drive, so it becomes a separate stretch")
+            built = addition.unaligned()
+        print(f"{recording.path}: added {len(built.keyframes) - before} keyframes")
+    save_map(built, options.output)
+    print(f"{options.output}: {_summary(built.keyframes)}")
+
+
+def _summary(keyframes: Keyframes) -> str:
+    if not keyframes.is_metric:
+        return f"route map of {len(keyframes)} keyframes; without poses, x counts frames"
+    width, depth = np.ptp(keyframes.poses[:, :2], axis=0)
+    return f"metric map of {len(keyframes)} keyframes over {width:.1f} x {depth:.1f} m"

@@ -9,5 +9,7 @@ from wbn_place_categorizer.node import CategorizerNode
 
 
 def run(options: Namespace) -> None:
-    overrides = {name: str(getattr(options, name)) for name in ("map", "device") if getattr(options, name)}
+    overrides = {
+        name: str(getattr(options, name)) for name in ("map", "device", "preset") if getattr(options, name)
+    }
     run_nodes([CategorizerNode, PlannerNode, LocalizerNode], options.ros_args, overrides)

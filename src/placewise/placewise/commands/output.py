@@ -14,7 +14,8 @@ from placewise_core.tables import write_csv
 
 def perceived_frames(options: Namespace, heads: Sequence[Head]) -> Iterator[tuple[Frame, Features]]:
     recording = open_recording(options.recording, options.image_topic)
-    return Perception(heads, options.device).stream(recording)
+    perception = Perception(heads, options.device)
+    return ((frame, perception(frame.image)) for frame in recording.with_progress())
 
 
 def write_table(options: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

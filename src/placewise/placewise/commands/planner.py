@@ -11,7 +11,8 @@ from placewise_core.storage import check_writable
 from pole_nbv_planner.planning.dqn import PlannerTraining, save_planner, train_dqn
 from pole_nbv_planner.planning.environment import RouteEnvironment
 from pole_nbv_planner.planning.policy import STEPS, Policy
-from sbow_localizer.keyframe_map import KeyframeMap
+from sbow_localizer.maps.map_file import load_map
+from sbow_localizer.presets import localizer_for
 
 
 def train(options: Namespace) -> None:
@@ -42,7 +43,7 @@ def _constant(step: float) -> Callable[[np.ndarray], float]:
 
 
 def _environment(options: Namespace) -> RouteEnvironment:
-    keyframe_map = KeyframeMap.load(options.map)
+    localizer = localizer_for(load_map(options.map, options.preset))
     return route_environment(
-        keyframe_map, open_recording(options.recording, options.image_topic), options.device
+        localizer, open_recording(options.recording, options.image_topic), options.device
     )

@@ -1,68 +1,38 @@
-"""The demo's report: one HTML file with its pictures inside."""
+"""The demo's report."""
 
-import base64
-import io
 import math
 from pathlib import Path
 
-import cv2
-import jinja2
 import numpy as np
-from matplotlib.figure import Figure
 
 from placewise.demo.story import Stop, Story, describe
-from placewise_core.images import encode_jpeg
-from placewise_core.storage import replacing
-from pole_nbv_planner.detection.detector import CONFIDENT_SCORE
-from sbow_localizer.keyframe_map import KeyframeMap
-
-POLE_COLOUR = (90, 255, 60)
-ZOOM = 2
+from placewise.reports.pages import write_page
+from placewise.reports.pictures import with_poles
+from placewise.reports.plots import ORANGE, map_axes, rendered
+from placewise_core.values import confident
+from sbow_localizer.maps.keyframes import Keyframes
 
 
-def write_report(path: Path, story: Story, keyframe_map: KeyframeMap) -> None:
+def write_report(path: Path, story: Story, keyframes: Keyframes) -> None:
     pictures = [
         {
-            "frame": _data_url("jpeg", _with_poles(stop)),
-            "keyframe": _data_url("jpeg", keyframe_map.picture(stop.status.keyframe_index)),
-            "belief": _data_url("png", _belief_plot(stop, keyframe_map)),
-            "poles": sum(pole.score >= CONFIDENT_SCORE for pole in stop.landmarks.poles),
+            "frame": with_poles(stop.frame, stop.landmarks.poles),
+            "keyframe": keyframes.pictures[stop.status.keyframe_index],
+            "belief": _belief_plot(stop, keyframes),
+            "poles": len(confident(stop.landmarks.poles)),
         }
         for stop in story.stops
     ]
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("placewise"), autoescape=True)
-    page = templates.get_template("report.html.jinja").render(
-        story=story, pictures=pictures, keyframes=len(keyframe_map), describe=describe, degrees=math.degrees
-    )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+    helpers = {"describe": describe, "degrees": math.degrees}
+    write_page(path, "demo.html.jinja", story=story, pictures=pictures, keyframes=len(keyframes), **helpers)
 
 
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _with_poles(stop: Stop) -> bytes:
-    image = cv2.resize(stop.frame.image, None, fx=ZOOM, fy=ZOOM)
-    for pole in stop.landmarks.poles:
-        if pole.score >= CONFIDENT_SCORE:
-            x, top, bottom = (round(ZOOM * value) for value in (pole.x, pole.y_top, pole.y_bottom))
-            cv2.rectangle(image, (x - 8, top), (x + 8, bottom), POLE_COLOUR, 2)
-    return encode_jpeg(image, 88)
-
-
-def _belief_plot(stop: Stop, keyframe_map: KeyframeMap) -> bytes:
-    figure = Figure(figsize=(4.8, 3.6), layout="constrained")
-    axes = figure.add_subplot(aspect="equal", xlabel="x (m)", ylabel="y (m)")
-    axes.plot(*keyframe_map.poses[:, :2].T, ".", color="#b8c0cc", markersize=3, label="keyframes")
-    candidates = keyframe_map.poses[list(stop.status.candidate_keyframes)]
+def _belief_plot(stop: Stop, keyframes: Keyframes) -> bytes:
+    axes = map_axes(keyframes)
+    x, y, _ = keyframes.poses[list(stop.status.candidate_keyframes)].T
     areas = 900 * np.array(stop.status.candidate_probabilities)
-    axes.scatter(candidates[:, 0], candidates[:, 1], s=areas, c="#e8590c", alpha=0.55, linewidths=0, zorder=2)
-    axes.scatter([], [], s=90, c="#e8590c", alpha=0.55, linewidths=0, label="belief (area)")
+    axes.scatter(x, y, s=areas, c=ORANGE, alpha=0.55, linewidths=0, zorder=2)
+    axes.scatter([], [], s=90, c=ORANGE, alpha=0.55, linewidths=0, label="belief (area)")
     axes.plot(stop.truth.x, stop.truth.y, "k+", markersize=12, label="true position")
-    axes.margins(0.1)
     axes.legend(loc="center", frameon=False)
-    axes.spines[["top", "right"]].set_visible(False)
-    content = io.BytesIO()
-    figure.savefig(content, format="png", dpi=130)
-    return content.getvalue()
+    return rendered(axes)

@@ -22,10 +22,6 @@ class Stop:
     landmarks: PoleLandmarks
     status: LocalizationStatus
 
-    @property
-    def estimate(self) -> Pose:
-        return Pose(self.status.x, self.status.y, self.status.yaw)
-
 
 @dataclass(frozen=True)
 class Story:

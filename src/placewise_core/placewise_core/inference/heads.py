@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-# For one frame: each head's outputs by name, and the trunk's patches under LOCAL_FEATURES.
+# For one frame: each head's outputs by name, and the two entries below.
 Features = dict[str, np.ndarray]
 LOCAL_FEATURES = "local_features"  # rows x columns x channels
+PICTURE = "picture"  # as the networks saw it
 
 
 @dataclass(frozen=True)

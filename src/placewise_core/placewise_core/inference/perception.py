@@ -1,15 +1,12 @@
 """One pass of the trunk and the chosen heads over a picture, on the fastest runtime at hand."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from tqdm import tqdm
 
-from placewise_core.frames import Frame
 from placewise_core.images import network_input
 from placewise_core.inference.devices import resolve_device
-from placewise_core.inference.heads import LOCAL_FEATURES, Features, Head
-from placewise_core.recordings import Recording
+from placewise_core.inference.heads import LOCAL_FEATURES, PICTURE, Features, Head
 
 
 class Perception:
@@ -32,9 +29,5 @@ class Perception:
         self(np.zeros((2, 2, 3), np.uint8))  # the first pass is slow
 
     def __call__(self, image: np.ndarray) -> Features:
-        return dict(zip(self._names, self._runtime(network_input(image)), strict=True))
-
-    def stream(self, recording: Recording) -> Iterator[tuple[Frame, Features]]:
-        """Each frame with its features, with a progress bar on a terminal."""
-        for frame in tqdm(recording, desc=recording.name, unit="frame", disable=None, leave=False):
-            yield frame, self(frame.image)
+        picture = network_input(image)
+        return dict(zip(self._names, self._runtime(picture), strict=True)) | {PICTURE: picture}

@@ -2,8 +2,10 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from tqdm import tqdm
 
 from placewise_core.frames import Frame
 
@@ -23,3 +25,7 @@ class Recording(ABC):
 
     @abstractmethod
     def __iter__(self) -> Iterator[Frame]: ...
+
+    def with_progress(self) -> Iterable[Frame]:
+        """The frames, with a progress bar on a terminal."""
+        return tqdm(self, desc=self.name, unit="frame", disable=None, leave=False)

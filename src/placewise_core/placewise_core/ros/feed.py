@@ -18,6 +18,7 @@ from placewise_core.messages import camera_from_info, planar_pose, seconds
 from placewise_core.odometry import OdometryTrack
 from placewise_core.ros.image_subscription import ImageSubscription
 from placewise_core.ros.topics import CAMERA_INFO, ODOMETRY
+from placewise_core.values import Pole
 
 if TYPE_CHECKING:
     from placewise_core.ros.node import FrameNode
@@ -31,6 +32,7 @@ class FrameFeed:
 
     def __init__(self) -> None:
         self.nodes: list[FrameNode] = []
+        self.poles: list[Pole] | None = None  # of the current frame, once a node has detected them
         self._perception: Perception | None = None
         self._recipe: object = None
         self._subscriptions: ExitStack | None = None
@@ -87,6 +89,6 @@ class FrameFeed:
                 node.forget()
         self._last_stamp = stamp
         frame = Frame("", stamp, image, self._odometry.at(stamp), self._camera)
-        features = self._perception(image)
+        features, self.poles = self._perception(image), None
         for node in nodes:
             node.process(message.header, frame, features)

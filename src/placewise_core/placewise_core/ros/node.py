@@ -32,7 +32,7 @@ class FrameNode(LifecycleNode):
         self.is_configured = self.is_active = False
         self.failure = ""
         self.on_unload = ExitStack()  # undoes whatever `load` has created
-        self._feed = feed
+        self.feed = feed
         for setting in (*SHARED_SETTINGS, *self.SETTINGS):
             try:
                 self.declare_parameter(setting.name, setting.default, setting.descriptor())
@@ -69,7 +69,7 @@ class FrameNode(LifecycleNode):
         return _verdict(self.is_configured)
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.is_active = self._attempt(self._feed.start)
+        self.is_active = self._attempt(self.feed.start)
         return _verdict(self.is_active)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -91,7 +91,7 @@ class FrameNode(LifecycleNode):
         if self.is_active:
             self.is_active = False
             self.forget()
-            self._feed.stop_if_unused()
+            self.feed.stop_if_unused()
 
     def _attempt(self, step: Callable[[], None]) -> bool:
         try:

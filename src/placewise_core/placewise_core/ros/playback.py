@@ -4,7 +4,6 @@ import time
 
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from tqdm import tqdm
 
 from placewise_core.recordings import Recording
 from placewise_core.ros.conversions import time_message
@@ -28,7 +27,7 @@ def play(node: Node, recording: Recording, fps: float | None) -> None:
     time.sleep(DISCOVERY_SECONDS)  # for the other subscribers
 
     due, previous = time.monotonic(), None
-    for frame in tqdm(recording, desc=recording.name, unit="frame", disable=None):
+    for frame in recording.with_progress():
         if previous is not None:
             due += 1 / fps if fps else max(frame.stamp - previous, 0)
         due = max(due, time.monotonic())  # a delay is not made up for with a burst

@@ -15,7 +15,6 @@ POLE_MODEL = FileFormat("pole model", 1)
 SHIPPED_DETECTOR = Path(__file__).parent.parent / "models" / "poles.safetensors"
 POLE_COLUMNS = "pole_columns"
 MIN_SCORE = 0.05  # low enough to draw a whole precision-recall curve
-CONFIDENT_SCORE = 0.5
 
 
 def load_network(model: Path) -> Any:
@@ -36,10 +35,6 @@ def pick_poles(columns: np.ndarray, width: int, height: int, min_score: float = 
         [across * width, np.minimum(top, bottom) * height, np.maximum(top, bottom) * height, scores]
     )
     return [Pole(*row) for row in table.T[peaks[np.argsort(-presence[peaks])]].tolist()]
-
-
-def confident(poles: list[Pole]) -> list[Pole]:
-    return [pole for pole in poles if pole.score >= CONFIDENT_SCORE]
 
 
 class PoleDetector:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from placewise_core.inference.identity import GRID_COLUMNS, GRID_ROWS
-from sbow_localizer.vocabulary import DIMENSIONS
+from sbow_localizer.matching.vocabulary import DIMENSIONS
 
 ROW_SHIFTS = (-1, 0, 1)
 COLUMN_SHIFTS = np.arange(-GRID_COLUMNS // 2, GRID_COLUMNS // 2 + 1)
@@ -21,6 +21,7 @@ _PAIR_OF_BYTE = ((np.stack(np.divmod(np.arange(256), 16), axis=1) - 7.5) * STEP)
 class GridMatches(NamedTuple):
     similarity: np.ndarray  # about 0 for unrelated pictures and 1 for the same one
     offset: np.ndarray  # how far right the scene lies in the frame, as a fraction of its width
+    drop: np.ndarray  # how far down, as a fraction of its height
 
 
 def pack(descriptors: np.ndarray) -> np.ndarray:
@@ -36,16 +37,18 @@ def match_grids(descriptors: np.ndarray, packed: np.ndarray) -> GridMatches:
     padded[:, 1:-1] = descriptors.swapaxes(0, 1)
     frame_columns = np.stack([padded[:, 1 + shift :][:, :GRID_ROWS] for shift in ROW_SHIFTS])
     products = keyframe_columns @ frame_columns.reshape(len(ROW_SHIFTS), GRID_COLUMNS, -1).swapaxes(1, 2)
-    by_shift = (products.reshape(len(ROW_SHIFTS), len(packed), -1) @ SHIFT_SUMS).max(axis=0)
-    return _peaks(by_shift)
+    by_shifts = products.reshape(len(ROW_SHIFTS), len(packed), -1) @ SHIFT_SUMS
+    by_column_shift = by_shifts.max(axis=0)
+    drops = np.take(ROW_SHIFTS, by_shifts.max(axis=2).argmax(axis=0)) / GRID_ROWS
+    return GridMatches(by_column_shift.max(axis=1), _peak_shifts(by_column_shift) / GRID_COLUMNS, drops)
 
 
-def _peaks(by_shift: np.ndarray) -> GridMatches:
+def _peak_shifts(by_shift: np.ndarray) -> np.ndarray:
     """The best shift of each row, refined by a parabola."""
     best = by_shift.argmax(axis=1).clip(1, len(COLUMN_SHIFTS) - 2)
     left, middle, right = np.take_along_axis(by_shift, best[:, None] + [-1, 0, 1], axis=1).T
     between = np.clip((right - left) / np.maximum(4 * middle - 2 * (left + right), 1e-9), -1, 1)
-    return GridMatches(by_shift.max(axis=1), (COLUMN_SHIFTS[best] + between) / GRID_COLUMNS)
+    return COLUMN_SHIFTS[best] + between
 
 
 def view_similarity(first: np.ndarray, second: np.ndarray) -> float:

@@ -35,23 +35,25 @@ class Vocabulary:
         patches = (centred - row_means).reshape(-1, features.shape[-1])
         variances, axes = np.linalg.eigh(patches.T @ patches / len(patches))
         whitening = (axes[:, -DIMENSIONS:] / np.sqrt(variances[-DIMENSIONS:] + 1e-6)).astype(np.float32)
-        return cls(row_means @ whitening, whitening, _cluster(unit(patches @ whitening)))
+        return cls(row_means @ whitening, whitening, cluster(unit(patches @ whitening), MAX_WORDS))
 
     def describe(self, features: np.ndarray) -> np.ndarray:
         """Unit descriptors, rows x columns x DIMENSIONS."""
         projected = features.reshape(-1, features.shape[-1]) @ self.whitening
         return unit(_centred(projected.reshape(*features.shape[:2], -1)) - self.row_means)
 
+    def resemblance(self, descriptors: np.ndarray) -> np.ndarray:
+        """Patches x words."""
+        return descriptors.reshape(-1, DIMENSIONS) @ self.words.T
+
     def quantize(self, descriptors: np.ndarray) -> np.ndarray:
         """The nearest word to each, rows x columns."""
-        return (
-            (descriptors.reshape(-1, DIMENSIONS) @ self.words.T).argmax(axis=1).reshape(descriptors.shape[:2])
-        )
+        return self.resemblance(descriptors).argmax(axis=1).reshape(descriptors.shape[:2]).astype(np.int16)
 
 
-def _cluster(descriptors: np.ndarray) -> np.ndarray:
+def cluster(descriptors: np.ndarray, max_words: int) -> np.ndarray:
     """Spherical k-means."""
-    count = min(MAX_WORDS, len(descriptors) // PATCHES_PER_WORD)
+    count = min(max_words, len(descriptors) // PATCHES_PER_WORD + 1)
     words = np.random.default_rng(0).choice(descriptors, count, replace=False)
     for _ in range(CLUSTERING_ROUNDS):
         for_each = [(batch @ words.T).argmax(axis=1) for batch in np.array_split(descriptors, 32)]

@@ -4,14 +4,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from placewise_core.geometry import Pose, moved
-from sbow_localizer.keyframe_map import KeyframeMap
 
 MIN_SPACING = 0.5  # metres
 SPACINGS_PER_RADIAN = 2.5
-RECORDING_GAP = 100  # places between the recordings of a route map, which are not known to connect
 # Without odometry: the chances of going from 2 places back to 5 ahead between two distinct views.
 BLIND_STEPS = np.array([0.01, 0.04, 0.2, 0.4, 0.22, 0.08, 0.035, 0.015])
 ODOMETRY_ERROR = 0.1  # of the distance
+JUNCTION_SPREAD = 0.5
+END_RADIUS = 4.0
 MOVED_PLACES = 48
 LANDING_PLACES = 12
 
@@ -19,12 +19,8 @@ LANDING_PLACES = 12
 class Layout:
     """Distances are in spacings: the usual step from one place to the next."""
 
-    def __init__(self, keyframe_map: KeyframeMap) -> None:
-        self._is_metric = keyframe_map.is_metric
-        starts = keyframe_map.place_starts
-        self._poses = keyframe_map.poses[starts]
-        if not self._is_metric:
-            self._poses[:, 0] = np.arange(len(starts)) + RECORDING_GAP * keyframe_map.sources[starts]
+    def __init__(self, stations: np.ndarray, is_metric: bool) -> None:
+        self._poses, self._is_metric = stations, is_metric
         steps = np.linalg.norm(np.diff(self._poses[:, :2], axis=0), axis=1)
         self.spacing = (
             max(float(np.median(steps)) if len(steps) else 0, MIN_SPACING) if self._is_metric else 1.0
@@ -41,14 +37,26 @@ class Layout:
     def around(self, place: int, radius: float) -> np.ndarray:
         return np.array(self._tree.query_ball_point(self._points[place], radius))
 
+    def is_end(self, place: int) -> bool:
+        """Whether the map goes no further, ahead of the place or behind it."""
+        x, y, yaw = self._poses[place]
+        nearby = self._poses[self.around(place, END_RADIUS), :2] - [x, y]
+        ahead = nearby @ [np.cos(yaw), np.sin(yaw)] / self.spacing
+        return bool(min(ahead.max(), -ahead.min()) < 0.5)
+
     def carry(self, probabilities: np.ndarray, motion: Pose | None) -> np.ndarray:
         """The probabilities after a motion. What leaves the mapped track is dropped."""
-        if motion is None or not self._is_metric:
-            return np.convolve(probabilities, BLIND_STEPS)[2 : 2 + len(self)]
+        if motion and self._is_metric:
+            spread = 0.7 + ODOMETRY_ERROR * np.hypot(motion.x, motion.y) / self.spacing
+            return self._move(probabilities, motion, spread)
+        # Staying put lets the belief change to other drives through the same spot, as at a junction.
+        shared = self._move(probabilities, Pose(0, 0, 0), JUNCTION_SPREAD)
+        return np.convolve(shared, BLIND_STEPS)[2 : 2 + len(self)]
+
+    def _move(self, probabilities: np.ndarray, motion: Pose, spread: float) -> np.ndarray:
         sources = likeliest(probabilities, MOVED_PLACES)  # the rest is too flat for a motion to change it
         targets = self._embed(moved(self._poses[sources], motion))
         distances, landings = self._tree.query(targets, range(1, min(LANDING_PLACES, len(self)) + 1))
-        spread = 0.7 + ODOMETRY_ERROR * np.hypot(motion.x, motion.y) / self.spacing
         nearest = distances[:, :1]
         shares = np.exp((nearest**2 - distances**2) / (2 * spread**2))
         shares *= np.exp(-(nearest**2) / (2 * (1 + spread) ** 2)) / shares.sum(axis=1, keepdims=True)

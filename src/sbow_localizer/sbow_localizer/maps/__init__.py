@@ -1,0 +1,1 @@
+"""What a map holds, and how it is built and extended."""

@@ -1,0 +1,59 @@
+"""Saves and opens maps of either preset. A field's name in the file is its path in the dataclasses."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import numpy as np
+
+from placewise_core.errors import FileError
+from placewise_core.geometry import Camera
+from placewise_core.storage import FileFormat
+from sbow_localizer.maps.keyframe_map import KeyframeMap
+from sbow_localizer.paper.orb_map import OrbMap
+
+AnyMap = KeyframeMap | OrbMap
+MAP_FILE = FileFormat("map", 1)
+PRESETS: dict[str, type[AnyMap]] = {"default": KeyframeMap, "paper": OrbMap}
+BLOB_CONTENT = ".content"
+
+
+def preset_of(any_map: AnyMap) -> str:
+    return next(name for name, kind in PRESETS.items() if isinstance(any_map, kind))
+
+
+def save_map(any_map: AnyMap, path: Path) -> None:
+    values = dict(_flatten(any_map))
+    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    details = {name: value for name, value in values.items() if name not in arrays}
+    MAP_FILE.save(path, arrays, details | {"preset": preset_of(any_map)})
+
+
+def load_map(path: Path, preset: str | None = None) -> AnyMap:
+    """With `preset`, a map of the other one is refused."""
+    arrays, details = MAP_FILE.load(path, lazy_suffix=BLOB_CONTENT)
+    if preset and details["preset"] != preset:
+        raise FileError(path, f"was built with the preset {details['preset']}; this needs --preset {preset}")
+    if camera := details["keyframes.camera"]:
+        details["keyframes.camera"] = Camera(*camera)
+    return _inflate(PRESETS[details["preset"]], arrays | details)
+
+
+def _flatten(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for field in fields(record):
+        value = getattr(record, field.name)
+        if is_dataclass(value):
+            yield from _flatten(value, f"{prefix}{field.name}.")
+        else:
+            yield prefix + field.name, value
+
+
+def _inflate(kind: Any, values: dict[str, Any], prefix: str = "") -> Any:
+    hints = get_type_hints(kind)
+    return kind(
+        *(
+            _inflate(hint, values, f"{prefix}{name}.") if is_dataclass(hint) else values[prefix + name]
+            for name, hint in hints.items()
+        )
+    )

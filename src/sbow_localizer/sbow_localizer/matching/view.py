@@ -1,0 +1,73 @@
+"""A frame as the localizer compares it: as if the map's camera had taken it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from placewise_core.frames import Frame
+from placewise_core.geometry import Camera
+from placewise_core.inference.heads import LOCAL_FEATURES, PICTURE, Features
+from placewise_core.values import Pole
+from sbow_localizer.matching.corners import HEIGHT, WIDTH, edge_map
+from sbow_localizer.matching.pole_match import pole_positions
+from sbow_localizer.matching.vocabulary import Vocabulary, unit
+
+
+@dataclass(frozen=True)
+class Framing:
+    """What the map's camera sees at fractions f of its picture, the frame shows at zoom * f + shift."""
+
+    zoom: np.ndarray
+    shift: np.ndarray
+    is_same: bool = False
+
+    @classmethod
+    def between(cls, map_camera: Camera | None, camera: Camera | None) -> Framing:
+        """A camera that is unknown is taken to be the same."""
+        if not (map_camera and camera) or camera == map_camera:
+            return cls(np.ones(2), np.zeros(2), is_same=True)
+        ours, theirs = np.array(map_camera.resized(1, 1)), np.array(camera.resized(1, 1))
+        zoom = theirs[2:4] / ours[2:4]
+        return cls(zoom, theirs[4:] + 0.5 - zoom * (ours[4:] + 0.5))
+
+    def positions(self, across: np.ndarray) -> np.ndarray:
+        return ((across - self.shift[0]) / self.zoom[0]).astype(np.float32)
+
+    def grid(self, grid: np.ndarray) -> np.ndarray:
+        if self.is_same:
+            return grid
+        for axis, size in enumerate(grid.shape[1::-1]):
+            sources = self.zoom[axis] * (np.arange(size) + 0.5) + self.shift[axis] * size - 0.5
+            weights = np.clip(1 - np.abs(sources[:, None] - np.arange(size)), 0, 1).astype(np.float32)
+            grid = np.einsum("ij,rjd->rid" if axis == 0 else "ij,jcd->icd", weights, grid, optimize=True)
+        return unit(grid)
+
+    def edges(self, edges: np.ndarray) -> np.ndarray:
+        if self.is_same:
+            return edges
+        warp = np.column_stack([np.diag(self.zoom), self.shift * [WIDTH, HEIGHT] + (self.zoom - 1) / 2])
+        return cv2.warpAffine(edges, warp, (WIDTH, HEIGHT), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+@dataclass(frozen=True)
+class View:
+    descriptors: np.ndarray
+    edges: np.ndarray
+    poles: np.ndarray
+    pixels_per_width: float  # from a fraction of the view's width to pixels of the frame
+
+
+def make_view(
+    frame: Frame, features: Features, poles: Sequence[Pole], vocabulary: Vocabulary, map_camera: Camera | None
+) -> View:
+    framing = Framing.between(map_camera, frame.camera)
+    return View(
+        framing.grid(vocabulary.describe(features[LOCAL_FEATURES])),
+        framing.edges(edge_map(features[PICTURE])),
+        framing.positions(pole_positions(poles, frame.width)),
+        frame.width * float(framing.zoom[0]),
+    )

@@ -1,0 +1,1 @@
+"""The localizer as Tanaka (2021) published it."""
