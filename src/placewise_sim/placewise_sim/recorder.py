@@ -38,8 +38,11 @@ class RouteFollower:
         return self.speed, self.speed * 2 * target.y / (target.x**2 + target.y**2)
 
 
-def record_drive(folder: Path, seed: int, light: str, length: float = route.LENGTH) -> None:
-    follower = RouteFollower(*DRIVES[light])
+def record_drive(
+    folder: Path, seed: int, light: str, length: float = route.LENGTH, left: float | None = None
+) -> None:
+    usual_left, speed = DRIVES[light]
+    follower = RouteFollower(usual_left if left is None else left, speed)
     shots: list[tuple[float, np.ndarray]] = []
     with tempfile.TemporaryDirectory() as scratch:
         world = write_world(Path(scratch), seed, light, route.pose_along(-RUN_UP, follower.left))

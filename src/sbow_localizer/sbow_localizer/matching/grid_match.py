@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from placewise_core.inference.identity import GRID_COLUMNS, GRID_ROWS
@@ -9,6 +10,7 @@ from sbow_localizer.matching.vocabulary import DIMENSIONS
 
 ROW_SHIFTS = (-1, 0, 1)
 COLUMN_SHIFTS = np.arange(-GRID_COLUMNS // 2, GRID_COLUMNS // 2 + 1)
+PARALLAX_SHIFTS, PARALLAX_COST = np.arange(-4, 5), 0.02
 # Sums the pairs of columns that each shift aligns. Dividing by the root of the overlap keeps noise level.
 _APART = np.subtract.outer(np.arange(GRID_COLUMNS), np.arange(GRID_COLUMNS)).reshape(-1, 1)
 _OVERLAP = np.sqrt((GRID_COLUMNS - np.abs(COLUMN_SHIFTS)) * GRID_COLUMNS) * GRID_ROWS
@@ -49,6 +51,18 @@ def _peak_shifts(by_shift: np.ndarray) -> np.ndarray:
     left, middle, right = np.take_along_axis(by_shift, best[:, None] + [-1, 0, 1], axis=1).T
     between = np.clip((right - left) / np.maximum(4 * middle - 2 * (left + right), 1e-9), -1, 1)
     return COLUMN_SHIFTS[best] + between
+
+
+def patch_offsets(descriptors: np.ndarray, packed: np.ndarray, offset: float, drop: float) -> np.ndarray:
+    """How far right each patch of one keyframe lies in the frame. Near things shift more than `offset` says."""
+    keyframe = _PAIR_OF_BYTE.take(packed, axis=0).reshape(GRID_COLUMNS, GRID_ROWS, DIMENSIONS).swapaxes(0, 1)
+    rows = (np.arange(GRID_ROWS) + round(drop * GRID_ROWS)).clip(0, GRID_ROWS - 1)
+    products = keyframe @ descriptors[rows].swapaxes(1, 2)
+    shifts = round(offset * GRID_COLUMNS) + PARALLAX_SHIFTS
+    columns = np.arange(GRID_COLUMNS)[:, None]
+    by_shift = products[:, columns, (columns + shifts).clip(0, GRID_COLUMNS - 1)]
+    smooth = cv2.blur(np.ascontiguousarray(by_shift), (3, 3)) - PARALLAX_COST * np.abs(PARALLAX_SHIFTS)
+    return offset + PARALLAX_SHIFTS[smooth.argmax(axis=2)] / GRID_COLUMNS
 
 
 def view_similarity(first: np.ndarray, second: np.ndarray) -> float:

@@ -34,6 +34,12 @@ class Framing:
         zoom = theirs[2:4] / ours[2:4]
         return cls(zoom, theirs[4:] + 0.5 - zoom * (ours[4:] + 0.5))
 
+    def shows(self, points: np.ndarray) -> np.ndarray:
+        """Which pixels of an edge map lie in both cameras' pictures."""
+        fractions = points / [WIDTH, HEIGHT]
+        both = np.hstack([fractions, self.zoom * fractions + self.shift])
+        return ((both > 0) & (both < 1)).all(axis=1)
+
     def positions(self, across: np.ndarray) -> np.ndarray:
         return ((across - self.shift[0]) / self.zoom[0]).astype(np.float32)
 
@@ -58,7 +64,7 @@ class View:
     descriptors: np.ndarray
     edges: np.ndarray
     poles: np.ndarray
-    pixels_per_width: float  # from a fraction of the view's width to pixels of the frame
+    framing: Framing
 
 
 def make_view(
@@ -69,5 +75,5 @@ def make_view(
         framing.grid(vocabulary.describe(features[LOCAL_FEATURES])),
         framing.edges(edge_map(features[PICTURE])),
         framing.positions(pole_positions(poles, frame.width)),
-        frame.width * float(framing.zoom[0]),
+        framing,
     )

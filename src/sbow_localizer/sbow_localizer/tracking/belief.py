@@ -35,7 +35,11 @@ class Belief:
 
     def weighed(self, evidence: Evidence) -> Belief:
         """Agreement can keep a fix but never win one, since an unmapped look-alike agrees too."""
-        agreement = evidence.agreement if self.has_fix else min(evidence.agreement, MAX_AGREEMENT_WHEN_LOST)
-        joint, support = self.places * evidence.likelihoods, self.on_map * agreement * evidence.proof
-        on_map = support / (support + 1 - self.on_map)
-        return Belief(joint / joint.sum(), on_map, on_map > (KEEPS_FIX if self.has_fix else WINS_FIX))
+        # What was won at one place is worth nothing at another.
+        before, had_fix = (
+            (min(self.on_map, 0.5), False) if evidence.is_elsewhere else (self.on_map, self.has_fix)
+        )
+        agreement = evidence.agreement if had_fix else min(evidence.agreement, MAX_AGREEMENT_WHEN_LOST)
+        joint, support = self.places * evidence.likelihoods, before * agreement * evidence.proof
+        on_map = support / (support + 1 - before)
+        return Belief(joint / joint.sum(), on_map, on_map > (KEEPS_FIX if had_fix else WINS_FIX))

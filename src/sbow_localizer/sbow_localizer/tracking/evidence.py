@@ -31,6 +31,7 @@ class Evidence:
     proof: float  # it is better than a look-alike's; at least 1
     place: int  # the likeliest one, after this view
     keyframe: int
+    is_elsewhere: bool  # far from the place that was likeliest before
     verification: Verification
 
 
@@ -61,6 +62,7 @@ def gather_evidence(keyframe_map: KeyframeMap, layout: Layout, view: View, prior
         proof=math.exp(proof),
         place=int(found.places[best]),
         keyframe=int(found.keyframes[best]),
+        is_elsewhere=bool(layout.distances(int(prior.argmax()), found.places[[best]])[0] > RIVAL_DISTANCE),
         verification=checked,
     )
 

@@ -15,8 +15,8 @@ from sbow_localizer.maps.keyframes import Keyframes
 
 SAME_LOCATION = 2.5  # spacings: neighbouring keyframes back each other up rather than compete
 CHI_SQUARE_95 = 7.8  # for three degrees of freedom
-POSITION_DEVIATION = 0.6  # metres, when nothing says how far from the keyframe the robot is
-YAW_DEVIATION, UNCALIBRATED_YAW_DEVIATION = math.radians(3), math.radians(20)
+POSITION_DEVIATION = 0.9  # metres, when nothing says how far from the keyframe the robot is
+YAW_DEVIATION, UNCALIBRATED_YAW_DEVIATION = math.radians(5), math.radians(20)
 
 
 @dataclass(frozen=True)

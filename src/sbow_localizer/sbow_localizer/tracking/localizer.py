@@ -67,7 +67,7 @@ class Localizer:
             summary=BeliefSummary(confidence >= SURE, confidence, 1 - belief.on_map),
             keyframe=evidence.keyframe,
             estimate=self._estimate(frame, evidence),
-            offset_px=evidence.verification.offset * view.pixels_per_width,
+            offset_px=evidence.verification.offset * float(view.framing.zoom[0]) * frame.width,
             places=self._map.place_starts,
             probabilities=belief.places,
         )
