@@ -2,6 +2,7 @@ import csv
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 from placewise_core.recordings.trajectory import write_trajectory
 
@@ -21,6 +22,15 @@ def succeed(*arguments):
 def read_csv(path):
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def changed(views, **fields):
+    """The same sightings with other values in their frames."""
+    return [(replace(frame, **fields), features, poles) for frame, features, poles in views]
+
+
+def track(localizer, views):
+    return [localizer.update(*view) for view in views]
 
 
 def excerpt(recording, frames, folder, poses=True):

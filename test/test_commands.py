@@ -29,6 +29,53 @@ def test_map_build_and_locate(day, dusk, drive, tmp_path):
     assert [float(rows[-1][name]) for name in ("x", "y", "yaw")] == pytest.approx(dusk.poses[31], abs=1)
 
 
+def test_locate_scores_a_drive_with_poses_and_reports_it(map_file, drive, tmp_path):
+    (drive / "020.jpg").rename(drive / "020<i>.jpg")
+    output = succeed(
+        "locate", map_file, drive, "--csv", tmp_path / "table.csv", "--report", tmp_path / "run.html"
+    )
+    assert "recall: 100.0%" in output
+    assert "wrong fixes: 0" in output
+    page = (tmp_path / "run.html").read_text()
+    assert "020&lt;i&gt;.jpg" in page
+    assert page.count("data:image/jpeg") == 24
+    assert "wrong fixes: 0" not in succeed(
+        "locate", map_file, drive, "--csv", tmp_path / "table.csv", "--tolerance", 0.001
+    )
+
+
+def test_map_add_merges_or_leaves_the_map_alone(day, dusk, tmp_path):
+    path = tmp_path / "street.map"
+    succeed("map", "build", excerpt(day, range(50), tmp_path / "monday"), "--no-pictures", "-o", path)
+    before = path.read_bytes()
+    elsewhere = excerpt(dusk, range(130, 150), tmp_path / "elsewhere")
+    refusal = placewise("map", "add", path, elsewhere)
+    assert refusal.returncode == 1
+    assert "elsewhere: only 0 of its keyframes are found on the map" in refusal.stderr
+    assert path.read_bytes() == before
+    succeed("map", "add", path, excerpt(dusk, range(20, 70), tmp_path / "$evening"))
+    succeed("map", "add", path, elsewhere, "--no-align")
+    summary = succeed("map", "info", path, "--plot", tmp_path / "map.png")
+    assert "recording: $evening, 50 keyframes" in summary
+    assert "0.0 MB for pictures" in summary
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    assert table(tmp_path, "locate", path, elsewhere)[-1]["recording"] == "elsewhere"
+
+
+def test_unconnected_folders_make_one_route(day, tmp_path):
+    first, second = (excerpt(day, range(n, n + 30, 2), tmp_path / f"from{n}", poses=False) for n in (0, 140))
+    assert "separate stretch" in succeed("map", "build", first, second, "-o", tmp_path / "route.map")
+    row = table(tmp_path, "locate", tmp_path / "route.map", second)[3]
+    assert (row["state"], row["recording"], float(row["x"])) == ("localized", "from140", 18)
+
+
+def test_a_map_is_read_with_the_preset_that_built_it(drive, map_file, tmp_path):
+    succeed("map", "build", drive, "--preset", "paper", "-o", tmp_path / "paper.map")
+    assert "preset: paper" in succeed("map", "info", tmp_path / "paper.map")
+    assert table(tmp_path, "replay", tmp_path / "paper.map", drive)[-1]["keyframe"] == "031.jpg"
+    assert "built with the preset default" in placewise("locate", map_file, drive, "--preset", "paper").stderr
+
+
 def test_single_frame_has_no_history(map_file, dusk, drive, tmp_path):
     among_others = table(tmp_path, "locate", map_file, drive, "--single-frame")[-1]
     assert among_others == table(tmp_path, "locate", map_file, excerpt(dusk, [31], tmp_path / "one"))[0]

@@ -7,15 +7,15 @@ from placewise_sim.recorder import record_drive
 from sbow_localizer.tracking.localizer import Localizer
 
 
-def test_the_recorder_drives_the_world_of_the_shipped_sample(tmp_path, day_map, perception):
+def test_the_recorder_drives_the_world_of_the_shipped_sample(tmp_path, day_map, lookout):
     record_drive(tmp_path / "day", seed=0, light="day", length=4)
     frames = list(open_recording(tmp_path / "day"))
     driven = frames[0].true_pose.distance_to(frames[-1].true_pose)
     assert 2.5 < driven < 4.5
     assert frames[0].odometry.distance_to(frames[-1].odometry) == pytest.approx(driven, rel=0.05)
-    fix = Localizer(day_map).update(frames[-1], perception(frames[-1].image))
+    fix = Localizer(day_map).update(*lookout.see(frames[-1]))
     assert fix.summary.localized
-    assert fix.pose.distance_to(frames[-1].true_pose) < 0.6
+    assert fix.pose.distance_to(frames[-1].true_pose) < 0.1
 
 
 def test_the_route_is_a_smooth_loop():

@@ -82,6 +82,7 @@ def test_three_processes_answer_as_one_does(network, map_file, day):
     alone = camera.show(day[30].image)
     np.testing.assert_allclose(alone[0].probabilities, category.probabilities, atol=0.02)
     assert alone[1].poles[0].x == pytest.approx(landmarks.poles[0].x, abs=0.5)
+    assert (alone[2].x, alone[2].y, alone[2].yaw) == pytest.approx((status.x, status.y, status.yaw), abs=0.01)
     assert (alone[2].keyframe, alone[2].state) == (status.keyframe, status.state) == ("030.jpg", "localized")
 
 

@@ -25,7 +25,7 @@ from placewise_sim.recorder import record_drive
 from sbow_localizer.maps.building import Sighting, build_map
 from sbow_localizer.tracking.fix import AnyLocalizer
 
-TEST_WORLD = 3  # worlds 1 and 2 were used in development, and 0 is the demo's
+TEST_WORLD = 4  # worlds 1 to 3 were used in development, and 0 is the demo's
 PARTS = ("gardens", "nordland", "nclt", "kitti", "street", "large")
 
 

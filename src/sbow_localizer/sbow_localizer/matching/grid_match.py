@@ -54,7 +54,7 @@ def _peak_shifts(by_shift: np.ndarray) -> np.ndarray:
 
 
 def patch_offsets(descriptors: np.ndarray, packed: np.ndarray, offset: float, drop: float) -> np.ndarray:
-    """How far right each patch of one keyframe lies in the frame. Near things shift more than `offset` says."""
+    """How far right each patch of one keyframe lies in the frame: near things have their own parallax."""
     keyframe = _PAIR_OF_BYTE.take(packed, axis=0).reshape(GRID_COLUMNS, GRID_ROWS, DIMENSIONS).swapaxes(0, 1)
     rows = (np.arange(GRID_ROWS) + round(drop * GRID_ROWS)).clip(0, GRID_ROWS - 1)
     products = keyframe @ descriptors[rows].swapaxes(1, 2)

@@ -38,7 +38,7 @@ class Framing:
         """Which pixels of an edge map lie in both cameras' pictures."""
         fractions = points / [WIDTH, HEIGHT]
         both = np.hstack([fractions, self.zoom * fractions + self.shift])
-        return ((both > 0) & (both < 1)).all(axis=1)
+        return np.minimum(both, 1 - both).min(axis=1) > 0
 
     def positions(self, across: np.ndarray) -> np.ndarray:
         return ((across - self.shift[0]) / self.zoom[0]).astype(np.float32)

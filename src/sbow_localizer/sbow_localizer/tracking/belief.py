@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,8 @@ LEAVES_MAP = 0.01
 ENTERS_MAP = 0.05
 WINS_FIX, KEEPS_FIX = 0.98, 0.5
 MAX_AGREEMENT_WHEN_LOST = 0.8
+REMEMBERED_VIEWS = 10
+REPEAT_DISCOUNT = 8.0
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Belief:
     places: np.ndarray  # the probability of each, given that the robot is on the map
     on_map: float
     has_fix: bool = False
+    matched: tuple[int, ...] = ()  # the best places of the last views
 
     @classmethod
     def lost(cls, places: int) -> Belief:
@@ -31,15 +34,21 @@ class Belief:
         carried = layout.carry(self.places, motion)
         stays = self.on_map * float(carried.sum()) * (1 - LEAVES_MAP)
         places = carried + CARRIED_AWAY / len(carried)
-        return Belief(places / places.sum(), stays + (1 - stays) * ENTERS_MAP, self.has_fix)
+        return replace(self, places=places / places.sum(), on_map=stays + (1 - stays) * ENTERS_MAP)
 
     def weighed(self, evidence: Evidence) -> Belief:
-        """Agreement can keep a fix but never win one, since an unmapped look-alike agrees too."""
         # What was won at one place is worth nothing at another.
-        before, had_fix = (
-            (min(self.on_map, 0.5), False) if evidence.is_elsewhere else (self.on_map, self.has_fix)
-        )
+        had_fix = self.has_fix and not evidence.is_elsewhere
+        before = min(self.on_map, 0.5) if evidence.is_elsewhere else self.on_map
+        # Agreement can keep a fix but never win one, since an unmapped look-alike agrees too.
         agreement = evidence.agreement if had_fix else min(evidence.agreement, MAX_AGREEMENT_WHEN_LOST)
-        joint, support = self.places * evidence.likelihoods, before * agreement * evidence.proof
+        # A keyframe that resembles a whole stretch of other views must not prove itself over and over.
+        proof = max(evidence.proof / REPEAT_DISCOUNT, 1) if evidence.place in self.matched else evidence.proof
+        support, joint = before * agreement * proof, self.places * evidence.likelihoods
         on_map = support / (support + 1 - before)
-        return Belief(joint / joint.sum(), on_map, on_map > (KEEPS_FIX if had_fix else WINS_FIX))
+        return Belief(
+            places=joint / joint.sum(),
+            on_map=on_map,
+            has_fix=on_map > (KEEPS_FIX if had_fix else WINS_FIX),
+            matched=(*self.matched, evidence.place)[-REMEMBERED_VIEWS:],
+        )

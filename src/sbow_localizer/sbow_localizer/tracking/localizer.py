@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from sbow_localizer.tracking.metric_pose import solve_pose
 
 SURE = 0.95
 SUPPORT_AT_AN_END = 0.6
+CONTRADICTING_LANDMARKS, CONTRADICTED_AGREEMENT = 15, 0.3
 NEW_VIEW_SIMILARITY = 0.6
 STANDSTILL = Pose(0.1, 0.1, math.radians(5))
 
@@ -56,6 +57,9 @@ class Localizer:
         else:
             prior = Belief.lost(len(self._layout))
         evidence = gather_evidence(self._map, self._layout, view, prior.places)
+        estimate, is_contradicted = self._estimate(frame, evidence)
+        if is_contradicted:
+            evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, CONTRADICTED_AGREEMENT))
         belief = Belief(prior.places, 0.0) if is_blank(features[PICTURE]) else prior.weighed(evidence)
         self._latest = Snapshot(belief, frame.odometry)
 
@@ -66,7 +70,7 @@ class Localizer:
         return Fix(
             summary=BeliefSummary(confidence >= SURE, confidence, 1 - belief.on_map),
             keyframe=evidence.keyframe,
-            estimate=self._estimate(frame, evidence),
+            estimate=estimate,
             offset_px=evidence.verification.offset * float(view.framing.zoom[0]) * frame.width,
             places=self._map.place_starts,
             probabilities=belief.places,
@@ -82,16 +86,13 @@ class Localizer:
         # Doubt counts even at a standstill: the robot may have been carried.
         return not is_standing or self._latest.belief.on_map < 0.5
 
-    def _estimate(self, frame: Frame, evidence: Evidence) -> Estimate:
-        origin, checked, camera = (
-            self.keyframes.pose(evidence.keyframe),
-            evidence.verification,
-            self.keyframes.camera,
-        )
+    def _estimate(self, frame: Frame, evidence: Evidence) -> tuple[Estimate, bool]:
+        """The pose, and whether the landmarks contradict the match: many were found, but no pose fits."""
+        origin, checked = self.keyframes.pose(evidence.keyframe), evidence.verification
+        camera = self.keyframes.camera
         rough = at_keyframe(origin, checked.offset, camera or frame.camera, self._layout.spacing)
         if camera is None:
-            return rough
+            return rough, False
         turn = wrap_angle(rough.pose.yaw - origin.yaw)
-        return (
-            solve_pose(origin, turn, checked.landmarks, checked.seen, camera.resized(WIDTH, HEIGHT)) or rough
-        )
+        solved = solve_pose(origin, turn, checked.landmarks, checked.seen, camera.resized(WIDTH, HEIGHT))
+        return solved or rough, solved is None and len(checked.seen) >= CONTRADICTING_LANDMARKS
