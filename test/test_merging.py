@@ -73,5 +73,6 @@ def test_a_drive_without_poses_is_laid_along_the_route_and_extends_it(day_views,
     ]
     assert len(names) >= 30
     assert along[-1] > 45
-    np.testing.assert_allclose(along, nearest, atol=2)
+    np.testing.assert_allclose(along[:20], nearest[:20], atol=1.5)
+    assert (np.diff(along[-8:]) == 1).all()
     assert all(fix.summary.localized for fix in track(Localizer(merged), day_views[40:70]))

@@ -16,8 +16,7 @@ _APART = np.subtract.outer(np.arange(GRID_COLUMNS), np.arange(GRID_COLUMNS)).res
 _OVERLAP = np.sqrt((GRID_COLUMNS - np.abs(COLUMN_SHIFTS)) * GRID_COLUMNS) * GRID_ROWS
 SHIFT_SUMS = ((_APART == -COLUMN_SHIFTS) / _OVERLAP).astype(np.float32)
 
-STEP = 0.335 / np.sqrt(DIMENSIONS)  # the best 16 even levels for a normal distribution
-_PAIR_OF_BYTE = ((np.stack(np.divmod(np.arange(256), 16), axis=1) - 7.5) * STEP).astype(np.float32)
+STEP = 0.335 / DIMENSIONS**0.5  # the best 16 even levels for a normal distribution
 
 
 class GridMatches(NamedTuple):
@@ -28,18 +27,26 @@ class GridMatches(NamedTuple):
 
 def pack(descriptors: np.ndarray) -> np.ndarray:
     """Four bits a value, a column of patches to a row of bytes."""
-    levels = np.clip(np.floor(descriptors / STEP) + 8, 0, 15).astype(np.uint8).swapaxes(0, 1)
-    return (levels[..., ::2] << 4 | levels[..., 1::2]).reshape(GRID_COLUMNS, -1)
+    levels = np.clip(np.floor(descriptors / STEP) + 8, 0, 15).astype(np.uint8)
+    upper, lower = np.hsplit(levels.swapaxes(0, 1).reshape(GRID_COLUMNS, -1), 2)
+    return upper << 4 | lower
+
+
+def _unpack(packed: np.ndarray) -> np.ndarray:
+    """In units of half a STEP."""
+    levels = np.concatenate([packed >> 4, packed & 15], axis=-1).view(np.int8)
+    return (levels + levels - 15).astype(np.float32)
 
 
 def match_grids(descriptors: np.ndarray, packed: np.ndarray) -> GridMatches:
     """One frame against several packed keyframes."""
-    keyframe_columns = _PAIR_OF_BYTE.take(packed, axis=0).reshape(-1, GRID_ROWS * DIMENSIONS)
+    keyframe_columns = _unpack(packed).reshape(-1, GRID_ROWS * DIMENSIONS)
     padded = np.zeros((GRID_COLUMNS, GRID_ROWS + 2, DIMENSIONS), np.float32)
-    padded[:, 1:-1] = descriptors.swapaxes(0, 1)
+    padded[:, 1:-1] = descriptors.swapaxes(0, 1) * (STEP / 2)
     frame_columns = np.stack([padded[:, 1 + shift :][:, :GRID_ROWS] for shift in ROW_SHIFTS])
-    products = keyframe_columns @ frame_columns.reshape(len(ROW_SHIFTS), GRID_COLUMNS, -1).swapaxes(1, 2)
-    by_shifts = products.reshape(len(ROW_SHIFTS), len(packed), -1) @ SHIFT_SUMS
+    products = keyframe_columns @ frame_columns.reshape(-1, GRID_ROWS * DIMENSIONS).T
+    pairs = products.reshape(len(packed), GRID_COLUMNS, len(ROW_SHIFTS), GRID_COLUMNS).transpose(2, 0, 1, 3)
+    by_shifts = pairs.reshape(len(ROW_SHIFTS), len(packed), -1) @ SHIFT_SUMS
     by_column_shift = by_shifts.max(axis=0)
     drops = np.take(ROW_SHIFTS, by_shifts.max(axis=2).argmax(axis=0)) / GRID_ROWS
     return GridMatches(by_column_shift.max(axis=1), _peak_shifts(by_column_shift) / GRID_COLUMNS, drops)
@@ -55,9 +62,9 @@ def _peak_shifts(by_shift: np.ndarray) -> np.ndarray:
 
 def patch_offsets(descriptors: np.ndarray, packed: np.ndarray, offset: float, drop: float) -> np.ndarray:
     """How far right each patch of one keyframe lies in the frame: near things have their own parallax."""
-    keyframe = _PAIR_OF_BYTE.take(packed, axis=0).reshape(GRID_COLUMNS, GRID_ROWS, DIMENSIONS).swapaxes(0, 1)
+    keyframe = _unpack(packed).reshape(GRID_COLUMNS, GRID_ROWS, DIMENSIONS).swapaxes(0, 1)
     rows = (np.arange(GRID_ROWS) + round(drop * GRID_ROWS)).clip(0, GRID_ROWS - 1)
-    products = keyframe @ descriptors[rows].swapaxes(1, 2)
+    products = keyframe @ descriptors[rows].swapaxes(1, 2) * (STEP / 2)
     shifts = round(offset * GRID_COLUMNS) + PARALLAX_SHIFTS
     columns = np.arange(GRID_COLUMNS)[:, None]
     by_shift = products[:, columns, (columns + shifts).clip(0, GRID_COLUMNS - 1)]

@@ -16,8 +16,8 @@ SEARCHED_BINS = range(BINS // 4 - 1, 3 * BINS // 4)  # shifts of up to half the 
 # A patch votes with every word that resembles it, since another season seldom gives the same nearest word.
 MIN_RESEMBLANCE = 0.28
 BASE_VOTE = 0.1
-# The votes that tell most for their cost are cast first, until this many postings have been read.
-MIN_POSTINGS, POSTINGS_PER_KEYFRAME = 150_000, 4
+# A search reads this many postings, within these bounds for each keyframe of the map.
+POSTINGS_READ, FEWEST_EACH, MOST_EACH = 180_000, 4, 120
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,10 @@ class InvertedFile:
         ends = self.starts[terms + 1]
         lengths = ends - self.starts[terms]
 
+        # The votes that tell most for their cost are cast first.
         order = np.argsort((lengths + 1) / votes**2)
-        cast = order[
-            : lengths[order].cumsum().searchsorted(max(MIN_POSTINGS, POSTINGS_PER_KEYFRAME * len(self)))
-        ]
+        budget = np.clip(POSTINGS_READ, FEWEST_EACH * len(self), MOST_EACH * len(self))
+        cast = order[: lengths[order].cumsum().searchsorted(budget)]
         lengths = lengths[cast]
         read = np.arange(lengths.sum()) + np.repeat(ends[cast] - lengths.cumsum(), lengths)
         slots = self.postings.take(read) + np.repeat(COLUMN_OF[patches[cast]], lengths)

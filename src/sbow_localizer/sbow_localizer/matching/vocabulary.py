@@ -10,15 +10,18 @@ DIMENSIONS = 64
 MAX_WORDS = 2048
 PATCHES_PER_WORD = 8
 CLUSTERING_ROUNDS = 8
+LEAST_DEVIATION = 0.05
+WHITENING_POWER = 0.4  # 0.5 would whiten fully, and amplify the noise of weak axes
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None] + 1e-9)
 
 
-def _centred(features: np.ndarray) -> np.ndarray:
-    """Less each picture's own mean, which carries most of the light and the season."""
-    return features - features.mean(axis=(-3, -2), keepdims=True)
+def _standardized(features: np.ndarray) -> np.ndarray:
+    """By each picture's own mean and deviation, which carry most of the light and the season."""
+    centred = features - features.mean(axis=(-3, -2), keepdims=True)
+    return centred / (np.sqrt((centred * centred).mean(axis=(-3, -2), keepdims=True)) + LEAST_DEVIATION)
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,19 @@ class Vocabulary:
     @classmethod
     def fit(cls, features: np.ndarray) -> Vocabulary:
         """From pictures x rows x columns x channels."""
-        centred = _centred(features)
+        centred = _standardized(features)
         row_means = centred.mean(axis=(0, 2))[:, None]
         patches = (centred - row_means).reshape(-1, features.shape[-1])
         variances, axes = np.linalg.eigh(patches.T @ patches / len(patches))
-        whitening = (axes[:, -DIMENSIONS:] / np.sqrt(variances[-DIMENSIONS:] + 1e-6)).astype(np.float32)
+        whitening = (axes[:, -DIMENSIONS:] / (variances[-DIMENSIONS:] + 1e-4) ** WHITENING_POWER).astype(
+            np.float32
+        )
         return cls(row_means @ whitening, whitening, cluster(unit(patches @ whitening), MAX_WORDS))
 
     def describe(self, features: np.ndarray) -> np.ndarray:
         """Unit descriptors, rows x columns x DIMENSIONS."""
-        projected = features.reshape(-1, features.shape[-1]) @ self.whitening
-        return unit(_centred(projected.reshape(*features.shape[:2], -1)) - self.row_means)
+        projected = _standardized(features).reshape(-1, features.shape[-1]) @ self.whitening
+        return unit(projected.reshape(*features.shape[:2], -1) - self.row_means)
 
     def resemblance(self, descriptors: np.ndarray) -> np.ndarray:
         """Patches x words."""

@@ -10,7 +10,7 @@ SPACINGS_PER_RADIAN = 2.5
 # Without odometry: the chances of going from 2 places back to 5 ahead between two distinct views.
 BLIND_STEPS = np.array([0.01, 0.04, 0.2, 0.4, 0.22, 0.08, 0.035, 0.015])
 ODOMETRY_ERROR = 0.1  # of the distance
-JUNCTION_SPREAD = 0.5
+JUNCTION_SPREAD = 0.35
 END_RADIUS = 4.0
 MOVED_PLACES = 48
 LANDING_PLACES = 12
