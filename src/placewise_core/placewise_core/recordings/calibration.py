@@ -15,7 +15,9 @@ def read_ros_calibration(path: Path) -> Camera | None:
         fields = yaml.safe_load(read_text(path))
         matrix = np.array(fields["camera_matrix"]["data"], float).reshape(9)
         return Camera.from_matrix(int(fields["image_width"]), int(fields["image_height"]), matrix)
-    except (yaml.YAMLError, KeyError, TypeError, ValueError) as error:
+    except yaml.YAMLError as error:
+        raise FileError(path, f"is not valid YAML: {' '.join(str(error).split())}") from error
+    except (KeyError, TypeError, ValueError) as error:
         raise FileError(path, "expected YAML with image_width, image_height and camera_matrix") from error
 
 

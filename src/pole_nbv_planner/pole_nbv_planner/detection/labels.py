@@ -26,11 +26,12 @@ def read_labels(folder: Path) -> list[LabelledImage]:
         raise FileError(folder / "images", "holds no images")
     poles: dict[str, list[list[float]]] = {image.name: [] for image in images}
     table = folder / "poles.csv"
-    reader = csv.reader(read_text(table).splitlines(), skipinitialspace=True)
+    text = read_text(table)
+    reader = csv.reader(text.splitlines(), delimiter=max(",;\t", key=text.count), skipinitialspace=True)
     rows = (cells for row in reader if any(cells := [cell.strip() for cell in row]))
     header = [name.lower() for name in next(rows, [])]
     if not set(COLUMNS) <= set(header):
-        raise FileError(table, f"the first line must name the columns {','.join(COLUMNS)}, with commas")
+        raise FileError(table, f"the first line must name the columns {','.join(COLUMNS)}")
     for row in rows:
         try:
             name, *numbers = (row[header.index(column)] for column in COLUMNS)
@@ -40,5 +41,7 @@ def read_labels(folder: Path) -> list[LabelledImage]:
         if name not in poles:
             raise FileError(table, f"line {reader.line_num}: there is no image '{name}'")
         poles[name].append([x, *sorted(ends)])
+    if not any(poles.values()):
+        raise FileError(table, "lists no poles")
     masks = {mask.stem: mask for mask in list_images(folder / "masks")} if (folder / "masks").is_dir() else {}
     return [LabelledImage(i, masks.get(i.stem), np.reshape(poles[i.name], (-1, 3))) for i in images]
