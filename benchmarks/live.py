@@ -54,9 +54,7 @@ def main() -> None:
     for pose in heard[topics.POSE]:
         frame = np.abs(np.subtract(night.stamps, seconds(pose.header.stamp))).argmin()
         errors[frame] = abs(pose.pose.pose.position.x - frame)
-    for name, part in (("all frames", errors), ("held-out second half", errors[len(night) // 2 :])):
-        right, wrong = (part <= 2).mean(), (part > 5).sum()
-        print(f"{name}: {right:.1%} get a pose within 2 keyframes, {wrong} more than 5 out")
+    print(f"{(errors <= 2).mean():.1%} get a pose within 2 keyframes, {(errors > 5).sum()} more than 5 out")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--pole-steps", type=int, default=300)
+    parser.add_argument("--pole-steps", type=int, default=1000)
     parser.add_argument("--only", type=int, help="the index of one candidate")
     options = parser.parse_args()
     data, device = options.data, resolve_device(options.device)

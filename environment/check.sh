@@ -5,4 +5,5 @@ cd "$(dirname "$0")/.."
 ruff check . run
 ruff format --check . run
 mypy
+mypy environment/workspace.py
 pytest "$@"

@@ -1,5 +1,7 @@
 """Set-up behind ./run: pixi, the environment, the colcon build. Needs only the standard library."""
 
+from __future__ import annotations
+
 import fcntl
 import hashlib
 import json
@@ -8,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,7 +24,12 @@ async def install():
     await rattler.install(records, sys.argv[1], show_progress=False)
 asyncio.run(install())
 """
-SHORTCUTS = {"demo": ["placewise", "demo"], "test": ["bash", str(ROOT / "environment" / "check.sh")]}
+PYTHON_PREFIX = r'(?<=[";])/[^";]*(?=/(include|lib)/python3)'
+SHORTCUTS = {
+    "gz": ["env", "_ROS_WHEELS_BOOTSTRAP_COMPLETE=1", "gz"],  # the ROS wheels would restart its Python
+    "demo": ["placewise", "demo"],
+    "test": ["bash", str(ROOT / "environment" / "check.sh")],
+}
 # A sourced system ROS would mix its libraries with ours.
 FOREIGN_PATHS = ["AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "COLCON_PREFIX_PATH", "PYTHONHOME", "PYTHONPATH"]
 
@@ -48,12 +56,14 @@ def install_environment(name: str) -> None:
     # The ROS wheels name the include folders of the machine that built them.
     prefix = STATE / "envs" / name
     for export in prefix.glob("share/*/cmake/*generator_pyExport.cmake"):
-        export.write_text(re.sub(r"/opt/python/[^/]+", lambda _: str(prefix), export.read_text()))
+        text = re.sub(PYTHON_PREFIX, lambda _: str(prefix), export.read_text())
+        export.unlink()  # it is a hard link into the package cache
+        export.write_text(text)
     hook = subprocess.check_output([PIXI, "shell-hook", "--json", "--environment", name], cwd=ROOT)
     (prefix / "activation.json").write_bytes(hook)
 
 
-def activated(name: str) -> dict:
+def activated(name: str) -> dict[str, str]:
     prefix = STATE / "envs" / name
     variables = {key: value for key, value in os.environ.items() if key not in FOREIGN_PATHS}
     variables.update(json.loads((prefix / "activation.json").read_text())["environment_variables"])
@@ -76,22 +86,13 @@ def build_workspace(name: str) -> None:
     shutil.rmtree(space, ignore_errors=True)
     space.mkdir(parents=True)
     python = STATE / "envs" / name / "bin" / "python"
-    command = [
-        "colcon",
-        "--log-level",
-        "error",
-        "build",
-        "--symlink-install",
-        "--merge-install",
-        "--base-paths",
-        ROOT / "src",
-    ]
-    command += ["--event-handlers", "console_direct-"]
+    command = ["colcon", "--log-level", "error", "build", "--symlink-install", "--merge-install"]
+    command += ["--base-paths", str(ROOT / "src"), "--event-handlers", "console_direct-"]
     command += ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={python}", "-Wno-dev"]
     subprocess.run(command, check=True, cwd=space, env=activated(name), stdout=sys.stderr)
 
 
-def run_if_changed(step, name: str, files: list, listing: list) -> None:
+def run_if_changed(step: Callable[[str], None], name: str, files: list[Path], listing: list[Path]) -> None:
     """Run a set-up step unless it last succeeded with the same file contents and listing."""
     digest = hashlib.sha256(repr((ROOT, sorted(listing), [f.read_bytes() for f in sorted(files)])).encode())
     stamp = STATE / f"{step.__name__}.{name}.done"
@@ -102,11 +103,11 @@ def run_if_changed(step, name: str, files: list, listing: list) -> None:
         stamp.write_text(digest.hexdigest())
 
 
-def find(*patterns: str) -> list:
+def find(*patterns: str) -> list[Path]:
     return [path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()]
 
 
-def main(arguments: list) -> None:
+def main(arguments: list[str]) -> None:
     name = os.environ.get("PLACEWISE_ENVIRONMENT") or ("cuda" if has_nvidia_gpu() else "default")
     manifests = find("pyproject.toml", "environment/*.json")
     recipes = find("src/*/package.xml", "src/*/setup.*", "src/*/CMakeLists.txt", "src/placewise_msgs/*/*")
