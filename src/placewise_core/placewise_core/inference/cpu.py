@@ -43,7 +43,8 @@ def save_graph(module: Any, example: Any, path: Path) -> None:
 def compile_graph(path: Path, threads: int, full_precision: bool) -> Any:
     # Pinning would stack the threads of separate nodes on the same cores.
     settings = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False, "PERFORMANCE_HINT": "LATENCY"}
-    if full_precision:
+    # OpenVINO would ask for bfloat16 even when oneDNN has been limited to older instructions.
+    if full_precision or {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"} & set(os.environ):
         settings["INFERENCE_PRECISION_HINT"] = "f32"
     return openvino.compile_model(path, "CPU", settings).create_infer_request()
 
