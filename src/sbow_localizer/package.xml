@@ -9,7 +9,6 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>placewise_core</exec_depend>
   <exec_depend>placewise_msgs</exec_depend>
-  <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

@@ -28,6 +28,10 @@ class Pose(NamedTuple):
     def distance_to(self, other: Pose) -> float:
         return math.hypot(other.x - self.x, other.y - self.y)
 
+    def angle_to(self, other: Pose) -> float:
+        """Between the two headings, from 0 to pi."""
+        return abs(wrap_angle(other.yaw - self.yaw))
+
     def motion_to(self, other: Pose) -> Pose:
         """Where `other` lies as seen from this pose."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)

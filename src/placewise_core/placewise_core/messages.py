@@ -4,6 +4,8 @@ from typing import Any
 
 from placewise_core.geometry import Camera, Pose, quaternion_yaw
 
+IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
+
 
 def seconds(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec * 1e-9)

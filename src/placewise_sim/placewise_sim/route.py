@@ -2,7 +2,7 @@
 
 import math
 
-from placewise_core.geometry import Pose, wrap_angle
+from placewise_core.geometry import Pose
 
 STRAIGHTS = (24.0, 12.0, 24.0, 12.0)
 RADIUS = 5.0
@@ -19,4 +19,4 @@ def pose_along(travel: float, left: float = 0.0) -> Pose:
         x += ahead * math.cos(yaw) + RADIUS * (math.sin(turned) - math.sin(yaw))
         y += ahead * math.sin(yaw) - RADIUS * (math.cos(turned) - math.cos(yaw))
         remaining, yaw = max(remaining - straight - CORNER, 0.0), turned
-    return Pose(x - left * math.sin(yaw), y + left * math.cos(yaw), wrap_angle(yaw))
+    return Pose(x, y, yaw).after(Pose(0, left, 0))

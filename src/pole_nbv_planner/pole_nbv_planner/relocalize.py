@@ -9,7 +9,6 @@ from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.clock import Clock, ClockType
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 from std_msgs.msg import Header
@@ -41,18 +40,9 @@ class RelocalizeServer:
         self._has_moved = False
         self._is_stamped = node.setting("enable_stamped_cmd_vel")
         self._commands = node.output(TwistStamped if self._is_stamped else Twist, VELOCITY)
-        for kind, topic, callback in (
-            (Odometry, ODOMETRY, self._on_odometry),
-            (LocalizationStatus, STATUS, self._on_status),
-        ):
-            node.on_unload.callback(
-                node.destroy_subscription, node.create_subscription(kind, topic, callback, NEWEST)
-            )
-        self._timer = node.create_timer(
-            TICK_SECONDS, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
-        self._timer.cancel()
-        node.on_unload.callback(node.destroy_timer, self._timer)
+        node.input(Odometry, ODOMETRY, self._on_odometry, NEWEST)
+        node.input(LocalizationStatus, STATUS, self._on_status, NEWEST)
+        self._timer = node.paused_timer(TICK_SECONDS, self._tick)
         server = ActionServer(
             node,
             Relocalize,

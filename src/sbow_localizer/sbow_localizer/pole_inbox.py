@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable
 
-from rclpy.clock import Clock, ClockType
 from std_msgs.msg import Header
 
 from placewise_core.frames import Frame
@@ -25,13 +24,8 @@ class PoleInbox:
         self._node, self._deliver = node, deliver
         self._waiting: tuple[Header, Frame, Features] | None = None
         self._heard: deque[PoleLandmarks] = deque(maxlen=QUEUE)
-        self._subscription = node.create_subscription(PoleLandmarks, LANDMARKS, self._on_landmarks, QUEUE)
-        self._timer = node.create_timer(
-            PATIENCE_SECONDS, self._release, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
-        self._timer.cancel()
-        node.on_unload.callback(node.destroy_subscription, self._subscription)
-        node.on_unload.callback(node.destroy_timer, self._timer)
+        self._subscription = node.input(PoleLandmarks, LANDMARKS, self._on_landmarks, QUEUE)
+        self._timer = node.paused_timer(PATIENCE_SECONDS, self._release)
 
     def clear(self) -> None:
         self._waiting = None

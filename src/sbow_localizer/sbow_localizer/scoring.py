@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from placewise_core.geometry import Pose, wrap_angle
+from placewise_core.geometry import Pose
 from sbow_localizer.tracking.fix import Fix
 
 MAX_YAW_ERROR = math.radians(15)
@@ -25,7 +25,7 @@ class Score:
     def add(self, fix: Fix, truth: Pose) -> bool:
         """Whether the fix's pose is right."""
         self.distances.append(truth.distance_to(fix.pose))
-        self.turns.append(abs(wrap_angle(fix.pose.yaw - truth.yaw)))
+        self.turns.append(truth.angle_to(fix.pose))
         self.localized.append(fix.summary.localized)
         self.covered.append(fix.estimate.covers(truth))
         self.right.append(self.distances[-1] <= self.tolerance and self.turns[-1] <= MAX_YAW_ERROR)

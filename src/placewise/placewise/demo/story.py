@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from placewise_core.frames import Frame
-from placewise_core.geometry import Pose, wrap_angle
+from placewise_core.geometry import Pose
 from placewise_msgs.msg import LocalizationStatus, PlaceCategory, PoleLandmarks
 
 MAX_DISTANCE_ERROR = 1.0
@@ -35,7 +35,7 @@ class Story:
         truth = self.stops[-1].truth
         if self.pose is None:
             return math.inf, math.inf
-        return truth.distance_to(self.pose), abs(wrap_angle(self.pose.yaw - truth.yaw))
+        return truth.distance_to(self.pose), truth.angle_to(self.pose)
 
     @property
     def is_right(self) -> bool:

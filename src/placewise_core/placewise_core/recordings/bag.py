@@ -12,11 +12,10 @@ from rosbags.typesys import Stores, get_typestore
 from placewise_core.errors import FileError, ImageError, PlacewiseError
 from placewise_core.frames import Frame
 from placewise_core.images import decode_message
-from placewise_core.messages import camera_from_info, planar_pose, seconds
+from placewise_core.messages import IMAGE_TYPES, camera_from_info, planar_pose, seconds
 from placewise_core.odometry import OdometryTrack
 from placewise_core.recordings.base import Recording
 
-IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 log = logging.getLogger(__name__)
 
 

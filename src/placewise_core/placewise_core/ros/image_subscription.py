@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
+from placewise_core.messages import IMAGE_TYPES
+from placewise_core.ros.timers import steady_timer
 from placewise_core.ros.topics import IMAGE
 
 POLL_SECONDS = 0.25
 SILENCE_SECONDS = 4.0
-IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 
 
 class ImageSubscription:
@@ -29,9 +29,7 @@ class ImageSubscription:
         self._heard = time.monotonic()
         self._choice = self._choose()
         self._subscription = self._subscribe()
-        self._timer = node.create_timer(
-            POLL_SECONDS, self._poll, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        self._timer = steady_timer(node, POLL_SECONDS, self._poll)
 
     def close(self) -> None:
         self._node.destroy_timer(self._timer)

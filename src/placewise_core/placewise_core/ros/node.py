@@ -10,6 +10,9 @@ from rclpy.exceptions import ParameterException
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
+from rclpy.timer import Timer
 from std_msgs.msg import Header
 
 from placewise_core.errors import PlacewiseError
@@ -17,6 +20,7 @@ from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features, Head
 from placewise_core.ros.feed import FrameFeed
 from placewise_core.ros.parameters import SHARED_SETTINGS, Setting
+from placewise_core.ros.timers import steady_timer
 from placewise_core.ros.topics import QUEUE
 
 
@@ -61,6 +65,20 @@ class FrameNode(LifecycleNode):
         publisher = self.create_publisher(kind, topic, QUEUE)
         self.on_unload.callback(self.destroy_publisher, publisher)
         return publisher
+
+    def input(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile | int
+    ) -> Subscription:
+        subscription = self.create_subscription(kind, topic, callback, qos)
+        self.on_unload.callback(self.destroy_subscription, subscription)
+        return subscription
+
+    def paused_timer(self, seconds: float, callback: Callable[[], None]) -> Timer:
+        """On the steady clock. Its `reset` starts it."""
+        timer = steady_timer(self, seconds, callback)
+        timer.cancel()
+        self.on_unload.callback(self.destroy_timer, timer)
+        return timer
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.is_configured = self._attempt(self.load)

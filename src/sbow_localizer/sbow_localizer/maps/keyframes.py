@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from placewise_core.frames import Frame
-from placewise_core.geometry import Camera, Pose, wrap_angle
+from placewise_core.geometry import Camera, Pose
 from placewise_core.images import encode_jpeg
 from sbow_localizer.maps.blobs import Blobs, BlobWriter
 
@@ -76,10 +76,7 @@ def choose_keyframes(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def _are_apart(first: Pose, second: Pose) -> bool:
-    return (
-        first.distance_to(second) >= KEYFRAME_DISTANCE
-        or abs(wrap_angle(first.yaw - second.yaw)) >= KEYFRAME_TURN
-    )
+    return first.distance_to(second) >= KEYFRAME_DISTANCE or second.angle_to(first) >= KEYFRAME_TURN
 
 
 def thumbnail(image: np.ndarray) -> bytes:
