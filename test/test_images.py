@@ -4,7 +4,14 @@ import pytest
 from sensor_msgs.msg import CompressedImage, Image
 
 from placewise_core.errors import ImageError
-from placewise_core.images import decode_message, encode_jpeg, is_blank, list_images, network_input
+from placewise_core.images import (
+    coarse_picture,
+    decode_message,
+    encode_jpeg,
+    is_blank,
+    list_images,
+    network_input,
+)
 
 RANDOM = np.random.default_rng(0)
 PICTURE = cv2.resize(RANDOM.integers(0, 256, (3, 4, 3), np.uint8), (64, 48))
@@ -71,8 +78,8 @@ def test_any_size_is_stretched_whole(size):
 
 
 def test_noise_is_blank_and_a_dim_picture_is_not():
-    assert is_blank(RANDOM.normal(20, 5, (240, 320, 3)).astype(np.uint8))
-    assert not is_blank(PICTURE // 10)
+    assert is_blank(coarse_picture(RANDOM.normal(20, 5, (240, 320, 3)).astype(np.uint8)))
+    assert not is_blank(coarse_picture(PICTURE // 10))
 
 
 @pytest.mark.parametrize(

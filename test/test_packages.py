@@ -16,6 +16,7 @@ NODE_PACKAGES = ["pole_nbv_planner", "sbow_localizer", "wbn_place_categorizer", 
 PACKAGES = ["placewise", "placewise_core", *NODE_PACKAGES]
 ROSDEP_KEYS = {"cv2": "python3-opencv"}
 PIP_ONLY = {"huggingface_hub", "openvino", "rosbags", "safetensors", "torch"}
+PIP_ONLY |= {"gymnasium", "timm", "torchvision", "transformers"}
 ROS_MODULES = re.compile(r"rclpy|\w+_msgs|\w+_interfaces|launch|launch_ros|gz")
 
 
@@ -41,7 +42,8 @@ def test_package_xml_lists_exactly_what_is_imported(package):
 
 
 def test_pyproject_lists_every_library():
-    requirements = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    requirements = project["dependencies"] + project["optional-dependencies"]["teacher"]
     declared = {re.match(r"[\w-]+", requirement)[0] for requirement in requirements}
     distributions = packages_distributions()
     for name in set().union(*map(imports, PACKAGES)) - set(PACKAGES):

@@ -21,7 +21,7 @@
   <exec_depend>python3-threadpoolctl</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- From pip, as in pyproject.toml: huggingface-hub, openvino, rosbags, rosbags-image, safetensors, torch -->
+  <!-- From pip, as in pyproject.toml: huggingface-hub, openvino, rosbags, safetensors, timm, torch -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -1,50 +1,59 @@
-"""Random views and camera faults for training, batched on any device."""
+"""Random views and camera faults, for training and for testing what a robot's camera does to a model."""
 
-import math
+from dataclasses import dataclass
 
-import torch
-from torch import Tensor
-from torch.nn import functional
-
-
-def uniform(like: Tensor, low: float, high: float, *shape: int) -> Tensor:
-    """Random numbers for each sample of a batch."""
-    return torch.empty(len(like), *shape, device=like.device).uniform_(low, high)
+import cv2
+import numpy as np
 
 
-def random_views(images: Tensor, sides: tuple[float, float], stretch: float, roll: float) -> Tensor:
-    """Affine maps from a view to its image, in the coordinates of `affine_grid`.
+@dataclass(frozen=True)
+class ViewRange:
+    sides: tuple[float, float]  # of a view, as a fraction of the picture's
+    stretch: float  # largest factor by which the aspect changes
+    roll: float  # radians
+    keystone: tuple[float, float] = (0.0, 0.0)  # above 0, as from a low camera that looks up
 
-    A view's side is a fraction of the image's within `sides`; its aspect changes by up to the factor
-    `stretch` and it is rolled by up to `roll` radians. Half of the views are mirrored.
-    """
-    side = uniform(images, *sides)
-    aspect = (uniform(images, -0.5, 0.5) * math.log(stretch)).exp()
-    size = torch.stack([side * aspect, side / aspect], dim=1).clamp(max=sides[1])
-    centre = uniform(images, -1, 1, 2) * (1 - size).abs()
-    size[:, 0] *= uniform(images, -1, 1).sign()
-    angle = uniform(images, -roll, roll)
-    turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], dim=1).view(-1, 2, 2)
-    return torch.cat([turn * size[:, None], centre[:, :, None]], dim=2)
-
-
-def warp(images: Tensor, views: Tensor, padding: str = "reflection") -> Tensor:
-    grid = functional.affine_grid(views, list(images.shape), align_corners=False)
-    return functional.grid_sample(images, grid, padding_mode=padding, align_corners=False)
+    def draw(self, random: np.random.Generator) -> np.ndarray:
+        """A homography from a view to its picture, both spanning -1 to 1. Half of the views are mirrored."""
+        aspect = self.stretch ** random.uniform(-0.5, 0.5)
+        size = np.minimum(random.uniform(*self.sides) * np.array([aspect, 1 / aspect]), self.sides[1])
+        centre = random.uniform(-1, 1, 2) * np.abs(1 - size)
+        size[0] *= random.choice([-1, 1])
+        angle = random.uniform(-self.roll, self.roll)
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        affine = np.vstack([np.column_stack([turn * size, centre]), [0, 0, 1]])
+        return affine @ np.array([[1, 0, 0], [0, 1, 0], [0, random.uniform(*self.keystone), 1]])
 
 
-def degrade(images: Tensor) -> Tensor:
-    """Change exposure and colour, and turn some pictures grey, blurred or noisy. Values are 0 to 1."""
+def warp(image: np.ndarray, view: np.ndarray, border: int = cv2.BORDER_REFLECT) -> np.ndarray:
+    height, width = image.shape[:2]
+    to_pixels = np.array([[width, 0, width - 1], [0, height, height - 1], [0, 0, 2]]) / 2
+    inverse = to_pixels @ view @ np.linalg.inv(to_pixels)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(image, inverse, (width, height), flags=flags, borderMode=border)
 
-    def between(low: float, high: float, channels: int = 1) -> Tensor:
-        return uniform(images, low, high, channels, 1, 1)
 
-    def sometimes(chance: float) -> Tensor:
-        return (between(0, 1) < chance).float()
+def grey(image: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
 
-    images = images.clamp(min=1e-4) ** between(-0.6, 0.5).exp() * between(0.6, 1.3) * between(0.85, 1.15, 3)
-    grey = images.mean(dim=1, keepdim=True)
-    images = grey + (images - grey) * between(0.6, 1.3) * (1 - sometimes(0.2))
-    blurred = functional.interpolate(functional.avg_pool2d(images, 4), images.shape[2:], mode="bilinear")
-    images = torch.lerp(images, blurred, sometimes(0.25) * between(0.3, 1))
-    return (images + torch.randn_like(grey) * sometimes(0.3) * between(0, 0.07)).clamp(0, 1)
+
+def motion_blur(image: np.ndarray, length: float) -> np.ndarray:
+    """As when the robot turns. The length is a fraction of the width."""
+    return cv2.blur(image, (round(length * image.shape[1] / 2) * 2 + 1, 3))
+
+
+def with_noise(image: np.ndarray, deviation: float, random: np.random.Generator) -> np.ndarray:
+    noise = deviation * random.standard_normal((*image.shape[:2], 1), np.float32)
+    return (image + noise).clip(0, 255).astype(np.uint8)
+
+
+def degrade(image: np.ndarray, random: np.random.Generator, longest_blur: float) -> np.ndarray:
+    """Change exposure and colour, and turn some pictures grey, blurred or noisy."""
+    gains = random.uniform(0.6, 1.3) * random.uniform(0.85, 1.15, 3)
+    curves = np.linspace(0, 1, 256)[:, None, None] ** np.exp(random.uniform(-0.6, 0.5)) * gains
+    image = cv2.LUT(image, (255 * curves.clip(0, 1)).astype(np.uint8))
+    saturation = random.uniform(0.6, 1.3) if random.random() > 0.2 else 0
+    image = cv2.addWeighted(image, saturation, grey(image), 1 - saturation, 0)
+    if random.random() < 0.25:
+        image = motion_blur(image, random.uniform(0, longest_blur))
+    return with_noise(image, random.uniform(0, 15), random) if random.random() < 0.25 else image

@@ -1,5 +1,6 @@
 """One picture and what was known when it was taken."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,3 +24,7 @@ class Frame:
     @property
     def height(self) -> int:
         return int(self.image.shape[0])
+
+    def bearing(self, x: float) -> float:
+        """Radians to the left of the optical axis at a pixel column; NaN without a calibration."""
+        return self.camera.bearing(x / self.width) if self.camera else math.nan

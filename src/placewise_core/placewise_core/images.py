@@ -26,6 +26,12 @@ def list_images(folder: Path) -> list[Path]:
     return natsorted(found, key=lambda path: path.stem, alg=ns.FLOAT | ns.NOEXP | ns.IGNORECASE)
 
 
+def subfolders(folder: Path) -> list[Path]:
+    """Without those that operating systems and archivers hide in a folder."""
+    visible = (path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX", "@eaDir")))
+    return natsorted(filter(Path.is_dir, visible), key=lambda path: path.name)
+
+
 def decode_bytes(data: Any) -> np.ndarray:
     try:
         image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
@@ -89,8 +95,11 @@ def network_input(image: np.ndarray) -> np.ndarray:
     return cv2.resize(image, (INPUT_WIDTH, INPUT_HEIGHT), interpolation=cv2.INTER_LINEAR)
 
 
-def is_blank(image: np.ndarray) -> bool:
-    """Whether the picture has no structure beyond sensor noise, as with a covered lens."""
+def coarse_picture(image: np.ndarray) -> np.ndarray:
     samples = cv2.resize(image, (64, 48), interpolation=cv2.INTER_NEAREST)
-    coarse = cv2.resize(samples, (16, 12), interpolation=cv2.INTER_AREA)
+    return cv2.resize(samples, (16, 12), interpolation=cv2.INTER_AREA)
+
+
+def is_blank(coarse: np.ndarray) -> bool:
+    """Whether a coarse picture has no structure beyond sensor noise, as with a covered lens."""
     return bool(cv2.meanStdDev(coarse)[1].max() < BLANK_DEVIATION)

@@ -69,11 +69,15 @@ class FileFormat:
             self._check(path, header)
             arrays = {}
             for name in file.offset_keys():
-                is_lazy = lazy_suffix and name.endswith(lazy_suffix)
+                is_lazy = lazy_suffix is not None and name.endswith(lazy_suffix)
                 arrays[name] = file.get_slice(name) if is_lazy else file.get_tensor(name)
             return arrays, header["details"]
         except (SafetensorError, KeyError, ValueError) as error:
             raise FileError(path, f"is not a Placewise {self.kind}, or is damaged") from error
+
+    def details(self, path: Path) -> dict[str, Any]:
+        """Without reading the arrays."""
+        return self.load(path, lazy_suffix="")[1]
 
     def _check(self, path: Path, header: Mapping[str, Any]) -> None:
         if header["kind"] != self.kind:

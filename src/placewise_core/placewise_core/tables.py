@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+
 from placewise_core.errors import FileError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -15,6 +17,18 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise FileError(path, "is not UTF-8 text; save it as UTF-8") from error
+
+
+def read_numbers(path: Path, text: str, columns: int) -> np.ndarray:
+    """Rows separated by commas or white space. `path` is where the text came from."""
+    expected = f"expected rows of {columns} numbers"
+    try:
+        rows = np.loadtxt(text.replace(",", " ").splitlines(), ndmin=2) if text.strip() else np.zeros((0, 0))
+    except ValueError as error:
+        raise FileError(path, f"{expected}: {str(error).partition(';')[0]}") from error
+    if rows.shape[1] != columns:
+        raise FileError(path, expected)
+    return rows
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

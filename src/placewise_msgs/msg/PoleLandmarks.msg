@@ -3,5 +3,5 @@ std_msgs/Header header
 
 Pole[] poles
 
-# The best score in each quarter of the image, left to right, rounded to 0, 1/3, 2/3 or 1.
+# The chance of a pole in each quarter of the image, left to right, rounded to 0, 1/3, 2/3 or 1.
 float32[4] landmark_vector

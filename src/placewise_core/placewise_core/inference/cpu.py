@@ -26,7 +26,7 @@ GRAPH_FILE = "network.xml"
 
 class CpuRuntime:
     def __init__(self, heads: Sequence[Head], threads: int, full_precision: bool) -> None:
-        self._request = compile_graph(_cached_graph(heads), threads, full_precision)
+        self._request = compile_graph(_cached_graph(heads), threads, full_precision).create_infer_request()
 
     def __call__(self, image: np.ndarray) -> list[np.ndarray]:
         return [output[0] for output in self._request.infer(image[None], share_inputs=True).to_tuple()]
@@ -40,19 +40,24 @@ def save_graph(module: Any, example: Any, path: Path) -> None:
     openvino.save_model(graph, path)
 
 
-def compile_graph(path: Path, threads: int, full_precision: bool) -> Any:
+def compile_graph(path: Path, threads: int, full_precision: bool, streams: int = 1) -> Any:
+    """Each stream works on a picture of its own."""
     # Pinning would stack the threads of separate nodes on the same cores.
-    settings = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False, "PERFORMANCE_HINT": "LATENCY"}
+    settings: dict[str, Any] = {
+        "INFERENCE_NUM_THREADS": threads,
+        "ENABLE_CPU_PINNING": False,
+        "NUM_STREAMS": streams,
+    }
     # OpenVINO would ask for bfloat16 even when oneDNN has been limited to older instructions.
     if full_precision or {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"} & set(os.environ):
         settings["INFERENCE_PRECISION_HINT"] = "f32"
-    return openvino.compile_model(path, "CPU", settings).create_infer_request()
+    return openvino.compile_model(path, "CPU", settings)
 
 
 def _fingerprint(heads: Sequence[Head]) -> str:
     """Covers everything that shapes the graph: the models, their source code and the converter."""
     folders = [Path(__file__).parent, *(Path(inspect.getfile(head.build)).parent for head in heads)]
-    files = [head.model for head in heads] + [p for folder in folders for p in sorted(folder.glob("*.py"))]
+    files = [head.model for head in heads] + [p for folder in folders for p in sorted(folder.rglob("*.py"))]
     contents = b"".join(path.read_bytes() for path in files)
     return hashlib.sha256(openvino.__version__.encode() + contents).hexdigest()[:24]
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-# For one frame: each head's outputs by name, and the two entries below.
+# For one frame: each head's outputs by name, and the entries below.
 Features = dict[str, np.ndarray]
 LOCAL_FEATURES = "local_features"  # rows x columns x channels
 PICTURE = "picture"  # as the networks saw it
+COARSE = "coarse"  # that picture in 16x12 pixels
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class Network(nn.Module):
         self.requires_grad_(False).eval()
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
-        features = self.trunk(to_float_rgb(images, self.trunk.mean.dtype))
+        features = self.trunk(to_float_rgb(images, self.trunk.positions.dtype))
         outputs = [output for head in self.heads for output in head(features)]
         return features.local.permute(0, 2, 3, 1), *outputs
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from placewise_core.images import network_input
+from placewise_core.images import coarse_picture, network_input
 from placewise_core.inference.devices import resolve_device
-from placewise_core.inference.heads import LOCAL_FEATURES, PICTURE, Features, Head
+from placewise_core.inference.heads import COARSE, LOCAL_FEATURES, PICTURE, Features, Head
 
 
 class Perception:
@@ -30,4 +30,7 @@ class Perception:
 
     def __call__(self, image: np.ndarray) -> Features:
         picture = network_input(image)
-        return dict(zip(self._names, self._runtime(picture), strict=True)) | {PICTURE: picture}
+        return dict(zip(self._names, self._runtime(picture), strict=True)) | {
+            PICTURE: picture,
+            COARSE: coarse_picture(picture),
+        }

@@ -16,7 +16,7 @@ PRETRAINED_GRID = 37
 
 
 class TrunkFeatures(NamedTuple):
-    image: Tensor  # the normalized input, batch x 3 x height x width
+    image: Tensor  # the input, batch x 3 x height x width, RGB between 0 and 1
     local: Tensor  # patches of a middle block, batch x channels x rows x columns
     scene: Tensor  # patches of the last block
     summary: Tensor  # the class token, batch x channels
@@ -25,6 +25,21 @@ class TrunkFeatures(NamedTuple):
 def to_float_rgb(images: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
     """From batch x height x width x 3 in 8-bit BGR to batch x 3 x height x width between 0 and 1."""
     return images.permute(0, 3, 1, 2).flip(1).to(dtype) / 255
+
+
+class Standardize(nn.Module):
+    """By ImageNet's mean and deviation, as pretrained networks expect."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1))
+        self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1))
+
+    def forward(self, images: Tensor) -> Tensor:
+        return (images - self.mean) / self.deviation
 
 
 class Block(nn.Module):
@@ -59,8 +74,6 @@ class Block(nn.Module):
 class Trunk(nn.Module):
     """The defaults are the released trunk; other arguments serve the benchmark that chose it."""
 
-    mean: Tensor
-    deviation: Tensor
     positions: Tensor
     class_token: Tensor
 
@@ -87,14 +100,12 @@ class Trunk(nn.Module):
         square = positions[:, 1:].transpose(1, 2).unflatten(2, (PRETRAINED_GRID, PRETRAINED_GRID))
         self.register_buffer("positions", functional.interpolate(square, self.grid, mode="bicubic"))
         self.register_buffer("class_token", weights["embeddings.cls_token"] + positions[:, :1])
-        self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1))
-        self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1))
+        self.standardize = Standardize()
         self.requires_grad_(False).eval()
 
     def forward(self, images: Tensor) -> TrunkFeatures:
-        images = (images - self.mean) / self.deviation
         small = functional.interpolate(images, [side * PATCH for side in self.grid], mode="bilinear")
-        patches = (self.embed(small) + self.positions).flatten(2).transpose(1, 2)
+        patches = (self.embed(self.standardize(small)) + self.positions).flatten(2).transpose(1, 2)
         tokens = local = torch.cat([self.class_token.expand(images.shape[0], -1, -1), patches], dim=1)
         for number, block in enumerate(self.blocks, 1):
             tokens = block(tokens)

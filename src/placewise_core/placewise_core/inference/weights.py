@@ -8,8 +8,9 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from placewise_core.errors import FileError, PlacewiseError
+from placewise_core.errors import FileError
 from placewise_core.inference.identity import HUB_NAME, HUB_REVISION, WEIGHTS_DIGEST
+from placewise_core.inference.pretrained import hub_file
 
 FOLDER_VARIABLE = "PLACEWISE_TRUNK_FOLDER"
 WEIGHTS_FILE = "model.safetensors"
@@ -18,15 +19,7 @@ WEIGHTS_FILE = "model.safetensors"
 def locate_weights() -> Path:
     if folder := os.environ.get(FOLDER_VARIABLE):
         return Path(folder) / WEIGHTS_FILE
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(HUB_NAME, WEIGHTS_FILE, revision=HUB_REVISION))
-    except OSError as error:
-        raise PlacewiseError(
-            f"{HUB_NAME}: not cached and cannot be downloaded; set {FOLDER_VARIABLE} to a copy of it"
-        ) from error
+    return hub_file(HUB_NAME, WEIGHTS_FILE, f"set {FOLDER_VARIABLE} to a copy of it", HUB_REVISION)
 
 
 def pretrained_weights() -> dict[str, torch.Tensor]:

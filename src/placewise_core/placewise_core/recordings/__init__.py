@@ -1,10 +1,11 @@
-"""Recordings: folders of images, bags and videos, each read as a stream of frames."""
+"""Recordings: folders of images, NCLT sequences, bags and videos, each read as a stream of frames."""
 
 from pathlib import Path
 
 from placewise_core.errors import FileError
 from placewise_core.recordings.base import Recording
 from placewise_core.recordings.folder import ImageFolder
+from placewise_core.recordings.nclt import NCLT_IMAGES, NcltSequence
 from placewise_core.recordings.video import VIDEO_SUFFIXES, Video
 
 BAG_SUFFIXES = {".bag", ".db3", ".mcap"}
@@ -17,6 +18,8 @@ def open_recording(path: Path, image_topic: str | None = None) -> Recording:
         from placewise_core.recordings.bag import Bag  # slow to import
 
         return Bag(path, image_topic)
+    if (path / NCLT_IMAGES).is_dir():
+        return NcltSequence(path)
     if path.is_dir():
         return ImageFolder(path)
     if path.suffix.lower() in VIDEO_SUFFIXES:

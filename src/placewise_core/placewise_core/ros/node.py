@@ -61,6 +61,11 @@ class FrameNode(LifecycleNode):
     def path_setting(self, name: str) -> Path | None:
         return Path(self.setting(name)).expanduser() if self.setting(name) else None
 
+    def preset(self) -> str | None:
+        if (preset := self.setting("preset")) not in ("", "default", "paper"):
+            raise PlacewiseError(f"preset '{preset}': expected default or paper")
+        return preset or None
+
     def output(self, kind: type, topic: str) -> Publisher:
         publisher = self.create_publisher(kind, topic, QUEUE)
         self.on_unload.callback(self.destroy_publisher, publisher)

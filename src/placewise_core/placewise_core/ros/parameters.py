@@ -27,5 +27,6 @@ class Setting:
 SHARED_SETTINGS = (
     Setting("activate_on_start", True, "Configure and activate at once; turn off under a lifecycle manager"),
     Setting("device", "auto", "auto, cpu, cuda or cuda:N"),
+    Setting("preset", "", "`paper` for the published detector and localizer; a map of the other is refused"),
     Setting("threads", 0, "CPU threads for inference; 0 for all cores", (0, 256)),
 )
