@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 import timm
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from placewise_core.inference.trunk import Trunk, TrunkFeatures
+from placewise_core.inference.trunk import Standardize, Trunk, TrunkFeatures
 
 
 class ConvolutionalTrunk(nn.Module):
@@ -18,13 +17,13 @@ class ConvolutionalTrunk(nn.Module):
         super().__init__()
         self.size = size
         self.stages = timm.create_model(name, pretrained=True, features_only=True, out_indices=(3, 4))
-        self.register_buffer("mean", torch.tensor(timm.data.IMAGENET_DEFAULT_MEAN).view(3, 1, 1))
-        self.register_buffer("deviation", torch.tensor(timm.data.IMAGENET_DEFAULT_STD).view(3, 1, 1))
+        self.standardize = Standardize()
         self.requires_grad_(False).eval()
 
     def forward(self, images: Tensor) -> TrunkFeatures:
-        images = (images - self.mean) / self.deviation
-        local, scene = self.stages(functional.interpolate(images, self.size, mode="bilinear"))
+        local, scene = self.stages(
+            self.standardize(functional.interpolate(images, self.size, mode="bilinear"))
+        )
         return TrunkFeatures(
             images, local, functional.interpolate(scene, local.shape[2:]), scene.mean((2, 3))
         )

@@ -26,7 +26,9 @@ def main() -> None:
     for name, build in CANDIDATES.items():
         with tempfile.TemporaryDirectory() as folder:
             save_graph(build(), image, Path(folder) / "trunk.xml")
-            request = compile_graph(Path(folder) / "trunk.xml", 1, options.full_precision)
+            request = compile_graph(
+                Path(folder) / "trunk.xml", 1, options.full_precision
+            ).create_infer_request()
             elapsed = median_ms(partial(request.infer, image.numpy()))
         print(f"| {name} | {elapsed:.1f} | 1/{yardstick / elapsed:.1f} |", flush=True)
 

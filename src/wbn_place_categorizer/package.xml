@@ -10,9 +10,10 @@
   <exec_depend>placewise_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
-  <!-- From pip, as in pyproject.toml: torch -->
+  <!-- From pip, as in pyproject.toml: timm, torch, torchvision, transformers -->
 
   <export>
     <build_type>ament_python</build_type>

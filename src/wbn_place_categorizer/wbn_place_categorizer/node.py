@@ -29,6 +29,7 @@ class CategorizerNode(FrameNode):
             header=header,
             category=category.name,
             confidence=category.confidence,
+            unfamiliarity=category.unfamiliarity,
             classes=self._categorizer.classes,
             probabilities=category.probabilities.tolist(),
             domains=self._categorizer.domains,

@@ -10,6 +10,7 @@ class WeightedBatchNorm(nn.Module):
     """Normalizes each sample by a mixture of per-domain statistics.
 
     Takes vectors or feature maps, batch x channels x ..., and weights, batch x domains, whose rows sum to 1.
+    One-hot weights give the domain alignment layer (DA-BN) of Eq. 2 and 3.
     """
 
     running_mean: Tensor
@@ -24,19 +25,24 @@ class WeightedBatchNorm(nn.Module):
         self.register_buffer("running_var", torch.ones(domains, channels))
 
     def forward(self, inputs: Tensor, weights: Tensor) -> Tensor:
-        mean, var = (
-            self._batch_statistics(inputs, weights)
-            if self.training
-            else (self.running_mean, self.running_var)
-        )
-        # The mixture is one affine map per sample and channel, however many domains there are.
-        scales = self.weight * torch.rsqrt(var + self.eps)
-        scale, shift = weights @ scales, self.bias - weights @ (mean * scales)
+        expected = (inputs.shape[0], self.running_mean.shape[0])
+        if weights.shape != expected:
+            raise ValueError(f"expected weights of batch x domains, {expected}, not {tuple(weights.shape)}")
+        # Statistics keep the layer's own precision under autocast.
+        with torch.autocast(inputs.device.type, enabled=False):
+            weights, mean, var = weights.to(self.running_mean), self.running_mean, self.running_var
+            if self.training:
+                mean, var = self._batch_statistics(inputs.to(mean), weights)
+            # The mixture is one affine map per sample and channel, however many domains there are.
+            scales = self.weight * torch.rsqrt(var + self.eps)
+            scale, shift = weights @ scales, self.bias - weights @ (mean * scales)
         spread = (..., *[None] * (inputs.dim() - 2))
-        return inputs * scale[spread] + shift[spread]
+        return torch.addcmul(shift[spread].to(inputs), inputs, scale[spread].to(inputs))
 
     def _batch_statistics(self, inputs: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
-        own_var, own_mean = torch.var_mean(inputs.reshape(*inputs.shape[:2], -1), dim=2, correction=0)
+        positions = inputs.reshape(*inputs.shape[:2], -1)
+        own_mean = positions.mean(dim=2)
+        own_var = (positions - own_mean[..., None]).square().mean(dim=2)
         mass = weights.sum(dim=0)[:, None]
         shares = weights.T / mass.clamp(min=TINY)
         mean = shares @ own_mean
@@ -46,6 +52,13 @@ class WeightedBatchNorm(nn.Module):
         with torch.no_grad():
             # A domain with less than its even share of the batch moves its statistics that much less.
             step = self.momentum * (mass * len(mass) / len(inputs)).clamp(max=1)
+            # Bessel's correction, as in torch's BatchNorm. A lone value says nothing about the variance.
+            freedom = 1 - shares.square().sum(dim=1, keepdim=True) / positions.shape[2]
             self.running_mean.lerp_(mean, step)
-            self.running_var.lerp_(var, step)
+            self.running_var.lerp_(var / freedom.clamp(min=TINY), step * (freedom > TINY))
         return mean, var
+
+
+def collapse_penalty(weights: Tensor) -> Tensor:
+    """0 when the domains share a batch evenly. Without it, every sample may drift into one latent domain."""
+    return -(weights.mean(dim=0) * weights.shape[1]).clamp(min=TINY).log().mean()

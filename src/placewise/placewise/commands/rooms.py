@@ -10,7 +10,7 @@ from wbn_place_categorizer.categorizer import Categorizer
 
 
 def predict(options: Namespace) -> None:
-    categorizer = Categorizer(options.model)
+    categorizer = Categorizer(options.model, options.preset)
 
     def row(frame: Frame, features: Features) -> list[object]:
         if options.single_frame:

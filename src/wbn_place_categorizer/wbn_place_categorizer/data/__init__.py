@@ -1,0 +1,1 @@
+"""Labelled pictures, and the readers of folders, COLD, VPC and SPED."""

@@ -1,0 +1,1 @@
+"""The room networks: the default head, and those of the paper."""

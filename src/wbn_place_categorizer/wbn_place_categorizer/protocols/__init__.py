@@ -1,0 +1,1 @@
+"""The experiments of Mancini et al. (2018), section IV."""
