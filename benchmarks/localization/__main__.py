@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 from placewise.sightings import Lookout
 from placewise_core.frames import Frame
 from placewise_core.recordings.folder import ImageFolder
+from placewise_sim import recorder
 from placewise_sim.isolation import isolate
-from placewise_sim.recorder import record_drive
 from sbow_localizer.maps.building import Sighting, build_map
 from sbow_localizer.tracking.fix import AnyLocalizer
 
@@ -145,7 +145,7 @@ class Benchmark:
         folder = self._drives / f"world{TEST_WORLD}_{light}_{left}"
         if not folder.exists():
             isolate()
-            record_drive(folder, TEST_WORLD, light, left=left)
+            recorder.save_drive(folder, recorder.drive("street", TEST_WORLD, light, left=left))
         return self._see(ImageFolder(folder))
 
 

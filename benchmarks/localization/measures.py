@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from placewise_core import statistics
 from sbow_localizer.maps.building import Sighting
 from sbow_localizer.scoring import Score
 from sbow_localizer.tracking.fix import AnyLocalizer, Fix
@@ -48,8 +49,7 @@ def calibration_error(localizer: AnyLocalizer, drive: Sequence[Sighting], first:
     """Expected calibration error over ten bins; a candidate is right within 2 frames."""
     fixes = in_sequence(localizer, drive)
     confidence = np.array([fix.summary.confidence for fix in fixes])
-    gaps = np.bincount((9.99 * confidence).astype(int), confidence - (frame_errors(fixes, -first) <= 2))
-    return f"{np.abs(gaps).sum() / len(fixes):.3f}"
+    return f"{statistics.calibration_error(confidence, frame_errors(fixes, -first) <= 2):.3f}"
 
 
 def jumps(localizer: AnyLocalizer, drive: Sequence[Sighting]) -> str:

@@ -1,67 +1,64 @@
-"""Runs a headless Gazebo server and talks to the robot in it."""
+"""Runs a Gazebo server, and sends it requests."""
 
+import multiprocessing
 import subprocess
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from queue import SimpleQueue
+from typing import Any
 
-import numpy as np
-from gz.msgs11.image_pb2 import Image
-from gz.msgs11.odometry_pb2 import Odometry
-from gz.msgs11.twist_pb2 import Twist
+from gz.msgs11.boolean_pb2 import Boolean
 from gz.transport14 import Node
 
-from placewise_core.geometry import Pose
-from placewise_core.messages import planar_pose
-from placewise_core.odometry import OdometryTrack
+from placewise_core.errors import PlacewiseError
+from placewise_sim.sdf import WORLD_NAME
+
+PATIENCE_SECONDS = 90
 
 
 @contextmanager
-def gazebo_server(world: Path) -> Iterator[None]:
-    """The server's output goes to a log file beside the world."""
-    command = ["gz", "sim", "-s", "-r", "--headless-rendering", str(world)]
-    with world.with_suffix(".log").open("w") as log:
-        server = subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL)
+def running(command: list[str], log: Path) -> Iterator[subprocess.Popen]:
+    with log.open("w") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, stdin=subprocess.DEVNULL)
     try:
-        yield
+        yield process
     finally:
-        server.kill()
-        server.wait()
+        process.kill()
+        process.wait()
 
 
-def _seconds(message: Image | Odometry) -> float:
-    return float(message.header.stamp.sec + message.header.stamp.nsec * 1e-9)
+class Server:
+    def __init__(self, log: Path, requester: ProcessPoolExecutor) -> None:
+        self._log, self._requester = log, requester
+
+    def request(self, service: str, message: Any) -> None:
+        asked = self._requester.submit(_request, service, type(message), message.SerializeToString())
+        if not asked.result():
+            raise self.failure(f"does not answer {service}")
+
+    def failure(self, symptom: str) -> PlacewiseError:
+        last_words = self._log.read_text().strip().rpartition("\n")[2]
+        return PlacewiseError(f"Gazebo {symptom}; it last said: {last_words}")
 
 
-class GazeboRobot:
-    """`steer` turns the true pose into a forward speed and a rate of turn."""
+@contextmanager
+def gazebo_server(world: Path, paused: bool) -> Iterator[Server]:
+    """Headless. Its output goes to a log file beside the world."""
+    command = ["gz", "sim", "-s", "--headless-rendering", *([] if paused else ["-r"]), str(world)]
+    log = world.with_suffix(".log")
+    # Requests time out in a process that also holds subscriptions.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as requester, running(command, log):
+        yield Server(log, requester)
 
-    def __init__(self, steer: Callable[[Pose], tuple[float, float]]) -> None:
-        self.images: SimpleQueue[tuple[float, np.ndarray]] = SimpleQueue()
-        self.odometry, self.truth = OdometryTrack(), OdometryTrack()
-        self._steer = steer
-        self._seeing = threading.Event()
-        self._node = Node()
-        self._commands = self._node.advertise("/cmd_vel", Twist)
-        self._node.subscribe(Image, "/camera", self._on_image)
-        self._node.subscribe(Odometry, "/odom", lambda m: self.odometry.add(_seconds(m), planar_pose(m.pose)))
-        self._node.subscribe(Odometry, "/ground_truth", self._on_truth)
 
-    def close(self) -> None:
-        for topic in self._node.subscribed_topics():
-            self._node.unsubscribe(topic)
+@cache
+def _node() -> Node:
+    return Node()
 
-    def _on_image(self, message: Image) -> None:
-        rgb = np.frombuffer(message.data, np.uint8).reshape(message.height, message.width, 3)
-        self.images.put((_seconds(message), rgb[..., ::-1]))
-        self._seeing.set()
 
-    def _on_truth(self, message: Odometry) -> None:
-        pose = planar_pose(message.pose)
-        self.truth.add(_seconds(message), pose)
-        if self._seeing.is_set():
-            command = Twist()
-            command.linear.x, command.angular.z = self._steer(pose)
-            self._commands.publish(command)
+def _request(service: str, kind: Any, content: bytes) -> bool:
+    name = f"/world/{WORLD_NAME}/{service}"
+    answered, reply = _node().request(name, kind.FromString(content), kind, Boolean, 1000 * PATIENCE_SECONDS)
+    return bool(answered and reply.data)

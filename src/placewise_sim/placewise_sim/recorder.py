@@ -1,66 +1,61 @@
-"""Drives the robot once round the street world and saves what it saw as an image folder."""
+"""Drives the robot once round a world and saves what it saw as an image folder."""
 
-import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from queue import Empty
 
-import numpy as np
 from tqdm import tqdm
 
-from placewise_core.errors import PlacewiseError
+from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.images import encode_jpeg
 from placewise_core.recordings.calibration import write_ros_calibration
 from placewise_core.recordings.folder import CAMERA_FILE, ODOMETRY_FILE, POSES_FILE
 from placewise_core.recordings.trajectory import write_trajectory
-from placewise_sim import route
-from placewise_sim.gazebo import GazeboRobot, gazebo_server
-from placewise_sim.world import CAMERA, write_world
+from placewise_sim.lockstep import simulation
+from placewise_sim.sdf import CAMERA, Rig
 
-# Metres left of the centre line, and speed: the two drives share no viewpoint.
-DRIVES = {"day": (0.0, 1.0), "dusk": (0.3, 1.07)}
+# Metres left of the centre line, and speed: a later drive shares no viewpoint with the one by day.
+BY_DAY, LATER = (0.0, 1.0), (0.3, 1.07)
+FRAME_RATE = 2.0
 LOOK_AHEAD = 1.5
+MAX_TURN_RATE = 0.36  # about 10 degrees a frame
 RUN_UP = 1.5  # metres before the start, to reach full speed
-SILENCE_SECONDS = 90
 JPEG_QUALITY = 72
 
 
-class RouteFollower:
-    """Pure pursuit of a line beside the route."""
+def drive(
+    world: str, seed: int, condition: str, length: float | None = None, left: float | None = None
+) -> Iterator[Frame]:
+    """Pure pursuit of a line beside the route. The frames have their true poses."""
+    usual_left, full_speed = BY_DAY if condition == "day" else LATER
+    left = usual_left if left is None else left
+    with simulation(world, seed, condition, Rig(FRAME_RATE, scan_rate=0)) as running:
+        route, travel, speed, turn_rate = running.scenery.ROUTE, -RUN_UP, 0.0, 0.0
+        running.carry_to(route.pose_along(travel, left))
+        while True:
+            seen = running.advance(speed, turn_rate)
+            travel += route.pose_along(travel, left).motion_to(seen.truth).x
+            if travel >= (length or route.length):
+                return
+            if travel >= 0:
+                yield replace(seen.frame, true_pose=seen.truth)
+            speed, turn_rate = _steer(seen.truth, route.pose_along(travel + LOOK_AHEAD, left), full_speed)
 
-    def __init__(self, left: float, speed: float) -> None:
-        self.left, self.speed, self.travel = left, speed, -RUN_UP
 
-    def steer(self, pose: Pose) -> tuple[float, float]:
-        self.travel += route.pose_along(self.travel, self.left).motion_to(pose).x
-        target = pose.motion_to(route.pose_along(self.travel + LOOK_AHEAD, self.left))
-        return self.speed, self.speed * 2 * target.y / (target.x**2 + target.y**2)
+def _steer(pose: Pose, target: Pose, full_speed: float) -> tuple[float, float]:
+    ahead, left, _ = pose.motion_to(target)
+    curvature = 2 * left / (ahead**2 + left**2)
+    speed = min(full_speed, MAX_TURN_RATE / (abs(curvature) + 1e-9))
+    return speed, speed * curvature
 
 
-def record_drive(
-    folder: Path, seed: int, light: str, length: float = route.LENGTH, left: float | None = None
-) -> None:
-    usual_left, speed = DRIVES[light]
-    follower = RouteFollower(usual_left if left is None else left, speed)
-    shots: list[tuple[float, np.ndarray]] = []
-    with tempfile.TemporaryDirectory() as scratch:
-        world = write_world(Path(scratch), seed, light, route.pose_along(-RUN_UP, follower.left))
-        progress = tqdm(desc=light, total=int(length), unit="m", disable=None)
-        with gazebo_server(world), closing(GazeboRobot(follower.steer)) as robot, progress:
-            while follower.travel < length:
-                try:
-                    shot = robot.images.get(timeout=SILENCE_SECONDS)
-                except Empty:
-                    last_words = world.with_suffix(".log").read_text().strip().rpartition("\n")[2]
-                    raise PlacewiseError(f"Gazebo sends no images; it last said: {last_words}") from None
-                if 0 <= follower.travel < length:
-                    shots.append(shot)
-                    progress.update(int(follower.travel) - progress.n)
+def save_drive(folder: Path, driven: Iterator[Frame]) -> None:
+    frames = list(tqdm(driven, desc=folder.name, unit="frame", disable=None, leave=False))
     folder.mkdir(parents=True)
-    for index, (_, image) in enumerate(shots):
-        (folder / f"{index:03}.jpg").write_bytes(encode_jpeg(image, JPEG_QUALITY))
-    stamps = [stamp for stamp, _ in shots]
-    for name, track in ((POSES_FILE, robot.truth), (ODOMETRY_FILE, robot.odometry)):
-        write_trajectory(folder / name, stamps, filter(None, map(track.at, stamps)))
+    for index, frame in enumerate(frames):
+        (folder / f"{index:03}.jpg").write_bytes(encode_jpeg(frame.image, JPEG_QUALITY))
+    stamps = [frame.stamp for frame in frames]
+    write_trajectory(folder / POSES_FILE, stamps, (f.true_pose for f in frames if f.true_pose))
+    write_trajectory(folder / ODOMETRY_FILE, stamps, (f.odometry for f in frames if f.odometry))
     write_ros_calibration(folder / CAMERA_FILE, CAMERA)

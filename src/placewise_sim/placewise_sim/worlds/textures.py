@@ -19,7 +19,7 @@ class Facade:
     glow: np.ndarray  # the windows that are lit after dark
 
 
-def grain(random: np.random.Generator, height: int, width: int, colour: tuple[int, ...]) -> np.ndarray:
+def grain(random: np.random.Generator, height: int, width: int, colour: tuple[float, ...]) -> np.ndarray:
     """A colour with blotches at several scales."""
     layers = [
         cv2.resize(random.normal(size=(height // s + 2, width // s + 2)), (width, height)) for s in (2, 9, 60)
@@ -64,6 +64,42 @@ def facade(random: np.random.Generator, width: float, storeys: int) -> Facade:
         left = (_pixels(width) - cv2.getTextSize(text, cv2.FONT_HERSHEY_DUPLEX, 1.2, 2)[0][0]) // 2
         cv2.putText(colour, text, (left, _pixels(height - 2.6)), cv2.FONT_HERSHEY_DUPLEX, 1.2, (245,) * 3, 2)
     return Facade(colour, glow)
+
+
+def plaster(
+    random: np.random.Generator,
+    width: float,
+    height: float,
+    colour: tuple[float, ...] = WALLS[2],
+    skirting: bool = False,
+) -> np.ndarray:
+    wall = cv2.GaussianBlur(grain(random, _pixels(height), _pixels(width), colour), (0, 0), 2)
+    if skirting:
+        wall[-_pixels(0.12) :] = wall[-_pixels(0.12) :] // 2
+    return wall
+
+
+def tiles(random: np.random.Generator, side: float) -> np.ndarray:
+    colour = tuple(random.uniform(90, 190) + random.uniform(-25, 25, 3))
+    floor, pitch = grain(random, _pixels(side), _pixels(side), colour), _pixels(random.uniform(0.3, 0.7))
+    for joints in (floor[::pitch], floor[:, ::pitch]):
+        joints //= 2
+    return floor
+
+
+def notice(random: np.random.Generator, width: float, height: float) -> np.ndarray:
+    """A poster with a few blocks of colour and a word."""
+    rows, columns = 3 * _pixels(height), 3 * _pixels(width)
+    poster = np.full((rows, columns, 3), random.integers(120, 255, 3), np.uint8)
+    for _ in range(5):
+        x, y, size = random.integers([columns, rows, rows // 3]).tolist()
+        paint = PAINTS[random.integers(len(PAINTS))]
+        if random.random() < 0.5:
+            cv2.circle(poster, (x, y), size + 5, paint, -1)
+        else:
+            cv2.rectangle(poster, (x - size, y - 10), (x + size, y + size), paint, -1)
+    cv2.putText(poster, str(random.choice(SIGNS)), (8, 28), cv2.FONT_HERSHEY_DUPLEX, 0.8, (20, 20, 20), 2)
+    return cv2.rectangle(poster, (0, 0), (columns - 1, rows - 1), (40, 40, 40), 5)
 
 
 def _pixels(metres: float) -> int:
