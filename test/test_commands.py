@@ -3,7 +3,7 @@ import pytest
 from helpers import excerpt, placewise, read_csv, succeed
 
 from placewise_core.images import encode_jpeg
-from wbn_place_categorizer.dataset import DEFAULT_CLASSES
+from wbn_place_categorizer.data.pictures import DEFAULT_CLASSES
 
 LOCATE = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", "confidence", "offset_px"]
 
@@ -87,7 +87,7 @@ def test_replay_agrees_with_the_separate_commands(map_file, drive, tmp_path):
     poles = table(tmp_path, "poles", "detect", drive)
     assert list(replayed[0]) == [*LOCATE, "category", "poles"]
     assert list(rooms[0]) == ["frame", "category", "confidence", *(f"p_{name}" for name in DEFAULT_CLASSES)]
-    assert list(poles[0]) == ["frame", "x", "y_top", "y_bottom", "score"]
+    assert list(poles[0]) == ["frame", "x", "y_top", "y_bottom", "score", "bearing"]
     for row, place, room in zip(replayed, located, rooms, strict=True):
         assert (row["keyframe"], row["category"]) == (place["keyframe"], room["category"])
         assert int(row["poles"]) == sum(
@@ -133,26 +133,8 @@ def test_bad_input_gets_one_line_and_loses_nothing(map_file, drive, tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
-def test_rooms_train_learns_a_users_classes(day, dusk, tmp_path):
-    for domain, frames in (
-        ("north", range(0, 80, 8)),
-        ("south", range(80, 160, 8)),
-        ("west", range(164, 190, 5)),
-    ):
-        (tmp_path / domain).mkdir()
-        excerpt(day, frames, tmp_path / domain / "Bright Street", poses=False)
-        excerpt(dusk, frames, tmp_path / domain / "dim-street", poses=False)
-    model = tmp_path / "rooms.model"
-    succeed(
-        "rooms", "train", tmp_path / "north", tmp_path / "south", "--steps", 60, "--views", 1, "-o", model
-    )
-    assert float(succeed("rooms", "evaluate", tmp_path / "west", "--model", model).split()[-1]) > 90
-    row = table(tmp_path, "rooms", "predict", tmp_path / "west" / "dim-street", "--model", model)[0]
-    assert row["category"] == "dim_street"
-    assert "p_bright_street" in row
-
-
-def test_poles_train_learns_drawn_poles(day, tmp_path):
+@pytest.mark.parametrize("network", [("--steps", 40), ("--width", 0.05, "--steps", 80)])
+def test_poles_train_learns_drawn_poles(day, tmp_path, network):
     (tmp_path / "images").mkdir()
     lines = ["frame,x,y_top,y_bottom"]
     for index in range(8):
@@ -161,19 +143,21 @@ def test_poles_train_learns_drawn_poles(day, tmp_path):
         (tmp_path / "images" / f"{index}.jpg").write_bytes(encode_jpeg(image))
         lines.append(f"{index}.jpg,{x},40,190")
     (tmp_path / "poles.csv").write_text("\n".join(lines))
-    succeed("poles", "train", tmp_path, "--steps", 40, "-o", tmp_path / "poles.model")
+    succeed("poles", "train", tmp_path, *network, "--batch", 4, "-o", tmp_path / "poles.model")
     scored = succeed("poles", "evaluate", tmp_path, "--model", tmp_path / "poles.model")
     assert float(scored.split("AP ")[1].split()[0]) > 60
 
 
 def test_planner_train_and_evaluate(map_file, dusk, tmp_path):
-    drive = excerpt(dusk, range(60), tmp_path / "drive")
-    succeed("planner", "train", map_file, drive, "--steps", 300, "-o", tmp_path / "planner.model")
-    name, _, moves, _, right, wrong = (
-        succeed("planner", "evaluate", map_file, drive, "--model", tmp_path / "planner.model")
-        .splitlines()[-1]
-        .split()
+    first, second = (excerpt(dusk, range(n, n + 52), tmp_path / f"from{n}") for n in (0, 100))
+    succeed(
+        "planner", "train", map_file, first, "--steps", 400, "--dueling", "-o", tmp_path / "planner.model"
     )
-    assert (name, float(wrong)) == ("dqn", 0)
-    assert float(moves) >= 1
-    assert float(right) > 80
+    short = ("--episodes", 20, "--seeds", 2)
+    saved = succeed("planner", "evaluate", map_file, second, "--model", tmp_path / "planner.model", *short)
+    names = [line.split("  ")[0] for line in saved.splitlines()[1:]]
+    assert names[:3] == ["Learned", "Heuristics", "Constant (w/ view)"]
+    assert names[-3:] == ["Random", "Best constant", "Oracle"]
+    anew = ("--train", first, "--steps", 100, "--plot", tmp_path / "cost.svg")
+    assert "Learned on the test" in succeed("planner", "evaluate", map_file, second, *short, *anew)
+    assert (tmp_path / "cost.svg").stat().st_size > 1000

@@ -6,20 +6,21 @@
   <maintainer email="maintainers@placewise.invalid">Placewise maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>geometry_msgs</exec_depend>
-  <exec_depend>launch</exec_depend>
-  <exec_depend>launch_ros</exec_depend>
   <exec_depend>placewise_core</exec_depend>
   <exec_depend>placewise_msgs</exec_depend>
   <exec_depend>placewise_sim</exec_depend>
   <exec_depend>pole_nbv_planner</exec_depend>
-  <exec_depend>rclpy</exec_depend>
   <exec_depend>sbow_localizer</exec_depend>
   <exec_depend>wbn_place_categorizer</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rclpy</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
 
   <export>

@@ -16,7 +16,7 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
-  <!-- From pip, as in pyproject.toml: torch -->
+  <!-- From pip, as in pyproject.toml: gymnasium, timm, torch -->
 
   <export>
     <build_type>ament_python</build_type>

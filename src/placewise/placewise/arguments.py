@@ -5,6 +5,12 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
+PRESETS = ("default", "paper")
+NETWORKS = ("default", "alexnet", "resnet10", "resnet18", "amosnet", "alexnet-scratch")
+NORMALIZATIONS = ("plain", "bn", "da-bn", "wbn-star", "wbn")
+PROTOCOLS = ("cold-lighting", "cold-laboratory", "cold-both", "cold-adaptation", "vpc", "sped")
+WORLDS, CONDITIONS = ("street", "campus", "building"), ("day", "dusk", "night", "winter")
+
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(prog="placewise", description="Room, pose and next best view from one camera.")
@@ -41,9 +47,7 @@ def _command(commands: Any, name: str, handler: str, summary: str, models: bool 
     parser.set_defaults(handler=handler)
     if models:
         parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
-        has_paper = handler.split(".")[0] in ("maps", "locate", "nodes", "planner")
-        presets = ["default", "paper"] if has_paper else ["default"]
-        parser.add_argument("--preset", choices=presets, help="the methods; a map is read with its own")
+        parser.add_argument("--preset", choices=PRESETS, help="our methods, or those of the papers")
     return parser
 
 
@@ -69,9 +73,13 @@ def _model(parser: ArgumentParser, flag: str = "--model") -> None:
     parser.add_argument(flag, type=Path, metavar="FILE", help="use this model instead of the shipped one")
 
 
-def _training(parser: ArgumentParser, steps: int) -> None:
+def _plot(parser: ArgumentParser, subject: str) -> None:
+    parser.add_argument("--plot", type=Path, metavar="FILE", help=f"draw {subject} as a PNG, SVG or PDF")
+
+
+def _training(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    parser.add_argument("--steps", type=count, default=steps, help="default: %(default)s")
+    parser.add_argument("--steps", type=count, help="default: the method's schedule")
     parser.add_argument("--seed", type=seed, default=0)
 
 
@@ -90,7 +98,7 @@ def _add_maps(commands: Any) -> None:
         )
     info = _command(maps, "info", "maps.info", "describe a map", models=False)
     _map(info)
-    info.add_argument("--plot", type=Path, metavar="FILE", help="draw it as a PNG, SVG or PDF")
+    _plot(info, "it")
 
 
 def _add_locating(commands: Any) -> None:
@@ -113,15 +121,37 @@ def _add_rooms(commands: Any) -> None:
     predict = _command(rooms, "predict", "rooms.predict", "categorize each frame of a recording")
     _recording(predict)
     _csv(predict)
-    train = _command(rooms, "train", "room_models.train", "train a room model")
-    evaluate = _command(rooms, "evaluate", "room_models.evaluate", "score a room model")
+    train = _command(rooms, "train", "room_training.train", "train a room model; run it again to resume")
+    evaluate = _command(rooms, "evaluate", "room_scores.evaluate", "score a room model")
     for parser in (train, evaluate):
-        parser.add_argument("domains", nargs="+", type=Path, metavar="DOMAIN", help="folder of CLASS/IMAGE")
+        layouts = "of DOMAIN/CLASS/IMAGE or CLASS/IMAGE; or a COLD sequence or VPC home"
+        parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help=layouts)
         parser.add_argument("--classes", help="only these, separated by commas")
-    _training(train, steps=1500)
-    train.add_argument("--views", type=count, default=2, help="of each picture; default: %(default)s")
+        _plot(parser, "the confusion matrix and the domain weights")
     for parser in (predict, evaluate):
         _model(parser)
+    _training(train)
+    train.add_argument(
+        "--network", choices=NETWORKS, help="default: default, or resnet10 for the paper preset"
+    )
+    train.add_argument("--normalization", choices=NORMALIZATIONS)
+    train.add_argument("--unknown", help="classes, separated by commas, that stand for unfamiliar places")
+    train.add_argument("--target", type=Path, metavar="FOLDER", help="adapt to these pictures, with DA-BN")
+    train.add_argument("--teacher", metavar="NAME", help="distil this SigLIP model: a hub name or a folder")
+
+    protocol = _command(rooms, "protocol", "room_protocols.run", "run one of the paper's experiments")
+    protocol.add_argument("protocol", choices=PROTOCOLS)
+    protocol.add_argument("root", type=Path, metavar="FOLDER", help="the data set")
+    protocol.add_argument("--network", choices=NETWORKS, help="default: those of the paper")
+    protocol.add_argument("--normalization", nargs="+", choices=NORMALIZATIONS, help="default: the paper's")
+    protocol.add_argument("--seeds", type=count, default=1, help="runs to average; default: %(default)s")
+    protocol.add_argument("--steps", type=count, help="default: the network's schedule")
+    for parser in (train, protocol):
+        parser.add_argument("--weights", metavar="NAME", help="pretrained: a hub name, a folder or a file")
+        parser.add_argument("--batch", type=count, help="pictures in a step, over all ranks")
+        parser.add_argument("--views", type=count, help="of each picture")
+        parser.add_argument("--latent-domains", type=count, help="for wbn; default: 2")
+        parser.add_argument("--cache", type=Path, metavar="FOLDER", help="keep features here for later runs")
 
 
 def _add_poles(commands: Any) -> None:
@@ -132,21 +162,45 @@ def _add_poles(commands: Any) -> None:
     train = _command(poles, "train", "pole_models.train", "train a pole detector")
     evaluate = _command(poles, "evaluate", "pole_models.evaluate", "score a pole detector")
     for parser in (train, evaluate):
-        parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="images/ and poles.csv")
-    _training(train, steps=3000)
+        parser.add_argument(
+            "folders", nargs="+", type=Path, metavar="FOLDER", help="images/, with poles.csv or masks/"
+        )
+    _training(train)
+    train.add_argument(
+        "--width", type=positive, help="train the paper's network, at this share of its channels"
+    )
+    train.add_argument(
+        "--weights", metavar="NAME", help="the pretrained stem: a hub name, a folder or a file"
+    )
+    train.add_argument("--batch", type=count, help="pictures in a step")
     for parser in (detect, evaluate):
         _model(parser)
 
 
 def _add_planner(commands: Any) -> None:
     planner = _group(commands, "planner", "learn where to look next")
-    train = _command(planner, "train", "planner.train", "train the DQN on a drive along a map")
-    evaluate = _command(planner, "evaluate", "planner.evaluate", "compare the DQN with constant steps")
+    train = _command(planner, "train", "planner.train", "train the DQN on drives along a map")
+    evaluate = _command(planner, "evaluate", "planner.evaluate", "compare the DQN with the paper's baselines")
+    nclt = _command(planner, "nclt", "planner.nclt", "run the paper's experiment on four seasons of NCLT")
+    nclt.add_argument("root", type=Path, metavar="FOLDER", help="holds 2012-01-22 and the other days")
     for parser in (train, evaluate):
         _map(parser)
-        _recording(parser)
-    _training(train, steps=10000)
+        _recording(parser, several=True)
+    _training(train)
     _model(evaluate)
+    evaluate.add_argument("--train", nargs="+", type=Path, metavar="RECORDING", help="train anew on these")
+    evaluate.add_argument("--train-map", type=Path, metavar="MAP", help="their map, if it is another")
+    for parser in (evaluate, nclt):
+        parser.add_argument(
+            "--episodes", type=count, default=1000, help="for each seed; default: %(default)s"
+        )
+        parser.add_argument("--seeds", type=count, default=5, help="default: %(default)s")
+        parser.add_argument("--steps", type=count, help="of each training run")
+        _plot(parser, "cost against rank")
+    nclt.set_defaults(plot=Path("nclt-planners.png"))
+    for parser in (train, evaluate, nclt):
+        parser.add_argument("--dueling", action="store_true", help="use a dueling network")
+        parser.add_argument("--prioritized", action="store_true", help="use prioritized replay")
 
 
 def _add_ros(commands: Any) -> None:
@@ -169,6 +223,13 @@ def _add_simulation(commands: Any) -> None:
     demo.add_argument("--seed", type=seed, help="makes the choice of starting spot repeatable")
     demo.add_argument("--start", type=seed, metavar="FRAME", help="start at this frame of the dusk drive")
     simulation = _group(commands, "sim", "work with Gazebo")
-    record = _command(simulation, "record", "sim.record", "record a world by day and at dusk", models=False)
-    record.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
-    record.add_argument("--seed", type=seed, default=0, help="chooses the world")
+    record = _command(simulation, "record", "sim.record", "drive round a generated world", models=False)
+    record.add_argument("--world", choices=WORLDS, default="street", help="default: %(default)s")
+    record.add_argument(
+        "--conditions", nargs="+", choices=CONDITIONS, default=["day", "dusk"], help="default: day dusk"
+    )
+    poles = _command(simulation, "poles", "sim.poles", "render pictures with pole masks", models=False)
+    poles.add_argument("--worlds", type=count, default=12, help="default: %(default)s")
+    for parser in (record, poles):
+        parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+        parser.add_argument("--seed", type=seed, default=0, help="chooses the world")

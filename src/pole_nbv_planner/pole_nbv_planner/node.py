@@ -10,8 +10,7 @@ from placewise_core.ros.node import FrameNode
 from placewise_core.ros.parameters import Setting
 from placewise_core.ros.process import run_alone
 from placewise_msgs.msg import Pole, PoleLandmarks
-from pole_nbv_planner.detection.detector import PoleDetector
-from pole_nbv_planner.landmarks import landmark_vector
+from pole_nbv_planner.detection.detector import PoleDetector, landmark_vector
 from pole_nbv_planner.relocalize import RelocalizeServer
 
 
@@ -30,7 +29,7 @@ class PlannerNode(FrameNode):
     )
 
     def load(self) -> None:
-        self._detector = PoleDetector(self.path_setting("pole_model"))
+        self._detector = PoleDetector(self.path_setting("pole_model"), self.preset())
         self.heads = [self._detector.head]
         self._landmarks = self.output(PoleLandmarks, "~/landmarks")
         self._server = RelocalizeServer(self)
@@ -41,8 +40,8 @@ class PlannerNode(FrameNode):
 
     def process(self, header: Header, frame: Frame, features: Features) -> None:
         poles = self.feed.poles = self._detector.detect(frame, features)
-        vector = landmark_vector(poles, frame.width)
-        messages = [Pole(**vars(pole)) for pole in poles]
+        vector = landmark_vector(features)
+        messages = [Pole(**vars(pole), bearing=frame.bearing(pole.x)) for pole in poles]
         self._landmarks.publish(PoleLandmarks(header=header, poles=messages, landmark_vector=vector))
         self._server.senses.hear_landmarks(vector, time.monotonic())
         if not self._awaits_auto_start:

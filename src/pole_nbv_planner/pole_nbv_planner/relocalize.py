@@ -30,7 +30,7 @@ class RelocalizeServer:
     def __init__(self, node: FrameNode) -> None:
         self.senses = Senses()
         self._node = node
-        self._policy = Policy(node.path_setting("planner_model"))
+        self._policy = Policy.load(node.path_setting("planner_model"))
         self._limits = Limits(*(node.setting(field.name) for field in fields(Limits)))
         self._search: Search | None = None
         self._goal: Any = None

@@ -30,7 +30,6 @@ class LocalizerNode(FrameNode):
     SETTINGS = (
         Setting("map", "", "A file from `placewise map build`"),
         Setting("map_frame", "map", "The frame of a metric map's poses; a route map's is always `route`"),
-        Setting("preset", "", "`default` or `paper`, to refuse a map of the other; empty for the map's own"),
     )
 
     def load(self) -> None:
@@ -38,7 +37,7 @@ class LocalizerNode(FrameNode):
             raise PlacewiseError(
                 "the localizer has no map: make one with `placewise map build` and set `map`"
             )
-        self._localizer = localizer_for(load_map(path, self.setting("preset")))
+        self._localizer = localizer_for(load_map(path, self.preset()))
         self._keyframes = self._localizer.keyframes
         self._map_frame = self.setting("map_frame") if self._keyframes.is_metric else ROUTE_FRAME
         self._poses = self.output(PoseWithCovarianceStamped, "~/pose")

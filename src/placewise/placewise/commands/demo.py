@@ -14,7 +14,6 @@ from placewise_core.recordings.folder import ImageFolder
 from placewise_sim import SAMPLE
 from placewise_sim.isolation import isolate
 from sbow_localizer.maps.building import build_map
-from sbow_localizer.maps.keyframes import choose_keyframes
 from sbow_localizer.maps.map_file import save_map
 from sbow_localizer.tracking.localizer import Localizer
 
@@ -31,7 +30,7 @@ def run(options: Namespace) -> None:
 
     print(f"Mapping the day drive ({len(day)} frames)", flush=True)
     lookout = Lookout(options.device)
-    keyframe_map = build_map(day.name, lookout.watch(choose_keyframes(day.with_progress())))
+    keyframe_map = build_map(day.name, lookout.keyframes(day))
     save_map(keyframe_map, map_path)
 
     start = options.start

@@ -16,7 +16,7 @@ from placewise_core.storage import check_writable
 from placewise_core.values import confident
 from pole_nbv_planner.detection.detector import PoleDetector
 from sbow_localizer.maps.keyframes import Keyframes
-from sbow_localizer.maps.map_file import load_map
+from sbow_localizer.maps.map_file import load_map, preset_of
 from sbow_localizer.presets import localizer_for
 from sbow_localizer.tracking.fix import Fix
 from wbn_place_categorizer.categorizer import Categorizer
@@ -25,14 +25,15 @@ COLUMNS = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", 
 
 
 def locate(options: Namespace) -> None:
-    localizer = localizer_for(load_map(options.map, options.preset))
+    any_map = load_map(options.map, options.preset)
+    localizer, preset = localizer_for(any_map), preset_of(any_map)
     recording = open_recording(options.recording, options.image_topic)
     if options.report:
         check_writable(options.report)
     journal = Journal(localizer.keyframes, recording, options.tolerance, keeps_samples=bool(options.report))
 
     def rows() -> Iterator[list[object]]:
-        for frame, features, poles in Lookout(options.device).watch(recording.with_progress()):
+        for frame, features, poles in Lookout(options.device, preset).watch(recording.with_progress()):
             if options.single_frame:
                 localizer.reset()
             fix = localizer.update(frame, features, poles)
@@ -49,8 +50,9 @@ def locate(options: Namespace) -> None:
 
 
 def replay(options: Namespace) -> None:
-    localizer = localizer_for(load_map(options.map, options.preset))
-    pipeline = Pipeline(Categorizer(options.room_model), PoleDetector(options.pole_model), localizer)
+    any_map = load_map(options.map, options.preset)
+    localizer, preset = localizer_for(any_map), preset_of(any_map)
+    pipeline = Pipeline(Categorizer(options.room_model), PoleDetector(options.pole_model, preset), localizer)
 
     def row(frame: Frame, features: Features) -> list[object]:
         if options.single_frame:

@@ -1,7 +1,6 @@
 """`placewise map build`, `add` and `info`."""
 
 from argparse import Namespace
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,12 +10,11 @@ from placewise_core.inference.identity import TRUNK_ID
 from placewise_core.recordings import Recording, open_recording
 from placewise_core.storage import check_writable
 from sbow_localizer.maps.alignment import AlignmentError, NoOverlapError
-from sbow_localizer.maps.building import Sighting, build_map
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.maps.keyframes import Keyframes, choose_keyframes
+from sbow_localizer.maps.keyframes import Keyframes
 from sbow_localizer.maps.map_file import AnyMap, load_map, preset_of, save_map
 from sbow_localizer.maps.merging import Addition
-from sbow_localizer.paper.orb_map import build_orb_map
+from sbow_localizer.presets import map_builder
 
 ONE_DRIVE = "a map of the paper preset holds one drive"
 
@@ -26,9 +24,9 @@ def build(options: Namespace) -> None:
     _check_kind(others, first.has_poses)
     if others and options.preset == "paper":
         raise PlacewiseError(ONE_DRIVE)
-    lookout = Lookout(options.device)
-    builder = build_orb_map if options.preset == "paper" else build_map
-    built = builder(first.name, _sightings(lookout, first), not options.no_pictures, options.output.parent)
+    lookout = Lookout(options.device, options.preset)
+    builder = map_builder(options.preset)
+    built = builder(first.name, lookout.keyframes(first), not options.no_pictures, options.output.parent)
     _extend_and_save(built, others, lookout, options, append_routes=True)
 
 
@@ -39,7 +37,7 @@ def add(options: Namespace) -> None:
         raise FileError(options.map, ONE_DRIVE)
     recordings = _open(options)
     _check_kind(recordings, base.keyframes.is_metric)
-    _extend_and_save(base, recordings, Lookout(options.device), options, append_routes=False)
+    _extend_and_save(base, recordings, Lookout(options.device, options.preset), options, append_routes=False)
 
 
 def info(options: Namespace) -> None:
@@ -78,16 +76,12 @@ def _check_kind(recordings: list[Recording], is_metric: bool) -> None:
             raise FileError(recording.path, "drives with poses and drives without cannot share a map")
 
 
-def _sightings(lookout: Lookout, recording: Recording) -> Iterator[Sighting]:
-    return lookout.watch(choose_keyframes(recording.with_progress()))
-
-
 def _extend_and_save(
     built: AnyMap, recordings: list[Recording], lookout: Lookout, options: Namespace, append_routes: bool
 ) -> None:
     for recording in recordings:
         assert isinstance(built, KeyframeMap)
-        addition = Addition(built, recording.name, _sightings(lookout, recording), options.output.parent)
+        addition = Addition(built, recording.name, lookout.keyframes(recording), options.output.parent)
         before = len(built.keyframes)
         try:
             built = addition.unaligned() if options.no_align else addition.aligned()

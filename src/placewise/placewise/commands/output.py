@@ -1,8 +1,9 @@
-"""What the commands that go through a recording share: reading it, and writing a table."""
+"""What commands share: options, going through a recording, and tables."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features, Head
@@ -16,6 +17,19 @@ def perceived_frames(options: Namespace, heads: Sequence[Head]) -> Iterator[tupl
     recording = open_recording(options.recording, options.image_topic)
     perception = Perception(heads, options.device)
     return ((frame, perception(frame.image)) for frame in recording.with_progress())
+
+
+def given(options: Namespace, *names: str) -> dict[str, Any]:
+    """Those of the options that the user has set."""
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def print_columns(rows: Sequence[Sequence[object]]) -> None:
+    """The first column is aligned left and the others right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for first, *others in cells:
+        print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep="  ", flush=True)
 
 
 def write_table(options: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,4 +1,4 @@
-"""Plots of maps."""
+"""What all plots share, and plots of maps."""
 
 import io
 from pathlib import Path
@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from placewise_core.errors import FileError
-from placewise_core.storage import replacing
+from placewise_core.storage import check_writable, replacing
 from sbow_localizer.maps.keyframes import Keyframes
 
 GREY, ORANGE, GREEN = "#b8c0cc", "#e8590c", "#1f7a35"
@@ -31,14 +32,26 @@ def map_axes(keyframes: Keyframes, size: tuple[float, float] = (4.8, 3.6)) -> Ax
 
 def rendered(axes: Axes, kind: str = "png") -> bytes:
     content = io.BytesIO()
+    for text in axes.figure.figure.findobj(Text):
+        text.set_parse_math(False)  # names may hold dollar signs
     axes.figure.figure.savefig(content, format=kind, dpi=130)
     return content.getvalue()
 
 
+def check_plot(path: Path) -> None:
+    if path.suffix.lower()[1:] not in FORMATS:
+        raise FileError(path, f"a plot's name must end in one of: {', '.join(FORMATS)}")
+    check_writable(path)
+
+
+def save_plot(axes: Axes, path: Path) -> None:
+    check_plot(path)
+    with replacing(path) as draft:
+        draft.write_bytes(rendered(axes, path.suffix.lower()[1:]))
+
+
 def save_map_plot(keyframes: Keyframes, path: Path) -> None:
     """From above, or for a route map a line for each drive."""
-    if (kind := path.suffix.lower()[1:]) not in FORMATS:
-        raise FileError(path, f"a plot's name must end in one of: {', '.join(FORMATS)}")
     axes = new_axes((8, 6), *(("x (m)", "y (m)") if keyframes.is_metric else ("x (frames)", "drive")))
     if keyframes.is_metric:
         axes.set_aspect("equal", "datalim")
@@ -48,7 +61,5 @@ def save_map_plot(keyframes: Keyframes, path: Path) -> None:
     for source in range(len(keyframes.recordings)):
         x, y, _ = keyframes.poses[keyframes.sources == source].T
         lines += axes.plot(x, y if keyframes.is_metric else np.full_like(x, -source), ".", markersize=4)
-    for label in axes.legend(lines, keyframes.recordings, frameon=False).get_texts():
-        label.set_parse_math(False)
-    with replacing(path) as draft:
-        draft.write_bytes(rendered(axes, kind))
+    axes.legend(lines, keyframes.recordings, frameon=False)
+    save_plot(axes, path)

@@ -10,18 +10,23 @@ from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features, Head
 from placewise_core.storage import FileFormat
 from placewise_core.values import Pole
+from pole_nbv_planner.landmarks import quantize
 
 POLE_MODEL = FileFormat("pole model", 1)
-SHIPPED_DETECTOR = Path(__file__).parent.parent / "models" / "poles.safetensors"
-POLE_COLUMNS = "pole_columns"
+MODELS = Path(__file__).parent.parent / "models"
+SHIPPED = {"default": MODELS / "poles.safetensors", "paper": MODELS / "poles-paper.safetensors"}
+POLE_COLUMNS, POLE_RANGES = "pole_columns", "pole_ranges"
 MIN_SCORE = 0.05  # low enough to draw a whole precision-recall curve
 
 
 def load_network(model: Path) -> Any:
     from placewise_core.inference.network import with_arrays
-    from pole_nbv_planner.detection.network import PoleNetwork
+    from pole_nbv_planner.detection.multi_encoder import MultiEncoder
+    from pole_nbv_planner.detection.network import ContextDetector
 
-    return with_arrays(PoleNetwork(), POLE_MODEL.load(model)[0])
+    arrays, details = POLE_MODEL.load(model)
+    width = details["training"]["width"]
+    return with_arrays(MultiEncoder(width) if width else ContextDetector(), arrays)
 
 
 def pick_poles(columns: np.ndarray, width: int, height: int, min_score: float = MIN_SCORE) -> list[Pole]:
@@ -38,9 +43,13 @@ def pick_poles(columns: np.ndarray, width: int, height: int, min_score: float = 
 
 
 class PoleDetector:
-    def __init__(self, model: Path | None = None) -> None:
-        self.head = Head((POLE_COLUMNS,), model or SHIPPED_DETECTOR, load_network)
-        POLE_MODEL.load(self.head.model)  # a wrong file fails here, before any conversion
+    def __init__(self, model: Path | None = None, preset: str | None = None) -> None:
+        self.head = Head((POLE_COLUMNS, POLE_RANGES), model or SHIPPED[preset or "default"], load_network)
+        POLE_MODEL.details(self.head.model)  # a wrong file fails here, before any conversion
 
     def detect(self, frame: Frame, features: Features) -> list[Pole]:
         return pick_poles(features[POLE_COLUMNS], frame.width, frame.height)
+
+
+def landmark_vector(features: Features) -> np.ndarray:
+    return quantize(expit(features[POLE_RANGES]))

@@ -1,30 +1,19 @@
-"""The pole head: a thin high-resolution stem, the trunk for context, and one row of results."""
+"""The default detector: a pretrained high-resolution stem, the trunk for context, and one row of results."""
 
-from typing import NamedTuple
-
+import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from placewise_core.inference.identity import CHANNELS
-from placewise_core.inference.trunk import TrunkFeatures
+from pole_nbv_planner.detection.maps import PoleMaps, PoleNetwork, best_in_ranges, enlarged, row_positions
 
-WIDTH = 48
-ROW_WIDTH = 64
-
-
-class PoleMaps(NamedTuple):
-    """Logits. A column is 4 input pixels wide and a row 14 high."""
-
-    presence: Tensor  # batch x columns: the centre of a tall pole lies here
-    shift: Tensor  # batch x columns: that centre, in columns right of the column's middle
-    ends: Tensor  # batch x 2 x rows x columns: the row of its top and of its bottom
-    mask: Tensor  # batch x rows x columns: part of a pole of any height lies here
-
-    def end_positions(self) -> Tensor:
-        """Top and bottom for each column, as fractions of the height."""
-        rows = torch.linspace(0, 1, self.ends.shape[2], device=self.ends.device, dtype=self.ends.dtype)
-        return (self.ends.softmax(dim=2) * rows[:, None]).sum(dim=2)
+STEM = "mobilenetv4_conv_small.e2400_r224_in1k"
+STEM_CHANNELS = (32, 64, 96)  # at strides 4, 8 and 16
+WIDTH, ROW_WIDTH = 48, 64
+RUN = 4  # rows of the mask that a tall pole fills
+ROW_SHARE = 0.25  # of a score; the rest is the mask's
+RARE = -3.5  # the first guess at each logit
 
 
 def convolution(
@@ -35,39 +24,63 @@ def convolution(
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-class PoleNetwork(nn.Module):
-    def __init__(self, local_channels: int = CHANNELS, scene_channels: int = CHANNELS) -> None:
+class Stem(nn.Module):
+    """The first stages of MobileNetV4-S, under their own names so that its weights load."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.stem = nn.Sequential(
-            convolution(3, 16, (7, 6), (7, 2)),
-            convolution(16, 32, (4, 4), (2, 2)),
-            convolution(32, WIDTH, (3, 3)),
-        )
-        self.context = nn.Sequential(
-            nn.Dropout2d(0.2), convolution(local_channels + scene_channels, WIDTH, (1, 1))
-        )
+        whole = timm.create_model(STEM)
+        self.conv_stem, self.bn1 = whole.get_submodule("conv_stem"), whole.get_submodule("bn1")
+        self.blocks = nn.ModuleList(whole.get_submodule(f"blocks.{n}") for n in range(len(STEM_CHANNELS)))
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        # Poles are upright, so half the rows will do. The root and the scaling lift them out of the dusk.
+        root = (functional.avg_pool2d(image, (2, 1)) + 0.01).sqrt()
+        centred = root - root.mean(dim=(1, 2, 3), keepdim=True)
+        spread = centred.square().mean(dim=(1, 2, 3), keepdim=True).sqrt()
+        stages = [self.bn1(self.conv_stem(centred / (spread + 0.02)))]
+        for block in self.blocks:
+            stages.append(block(stages[-1]))
+        return stages[1:]
+
+
+class ContextDetector(PoleNetwork):
+    """A column is 4 input pixels wide and a row 16 high."""
+
+    def __init__(self, context_channels: int = 2 * CHANNELS) -> None:
+        super().__init__()
+        self.stem = Stem()
+        self.fine = convolution(STEM_CHANNELS[0], WIDTH, (4, 1), (2, 1))
+        self.middle, self.coarse = (convolution(channels, WIDTH, (1, 1)) for channels in STEM_CHANNELS[1:])
+        self.context = nn.Sequential(nn.Dropout2d(0.3), convolution(context_channels, WIDTH, (1, 1)))
+        self.merge = convolution(WIDTH, WIDTH, (3, 3))
         self.blocks = nn.ModuleList(
             nn.Sequential(convolution(WIDTH, WIDTH, (3, 1), reach=reach), convolution(WIDTH, WIDTH, (1, 3)))
-            for reach in (1, 2, 4, 1)
+            for reach in (1, 2, 4)
         )
         self.pixels = nn.Conv2d(WIDTH, 3, 1)
         self.row = nn.Sequential(
             convolution(2 * WIDTH, ROW_WIDTH, (1, 3)),
-            convolution(ROW_WIDTH, ROW_WIDTH, (1, 5)),
+            convolution(ROW_WIDTH, ROW_WIDTH, (1, 3)),
             nn.Conv2d(ROW_WIDTH, 2, 1),
         )
 
-    def maps(self, features: TrunkFeatures) -> PoleMaps:
-        fine = self.stem(features.image)
-        context = self.context(torch.cat([features.local, features.scene], dim=1))
-        fine = fine + functional.interpolate(context, fine.shape[2:], mode="bilinear")
+    def maps(self, image: Tensor, context: Tensor) -> PoleMaps:
+        fine, middle, coarse = self.stem(image)
+        middle = (
+            self.middle(middle)
+            + enlarged(self.coarse(coarse), middle)
+            + enlarged(self.context(context), middle)
+        )
+        fine = self.fine(fine)
+        fine = fine + enlarged(self.merge(middle), fine)
         for block in self.blocks:
             fine = fine + block(fine)
         row = self.row(torch.cat([fine.mean(dim=2, keepdim=True), fine.amax(dim=2, keepdim=True)], dim=1))
         pixels = self.pixels(fine)
-        return PoleMaps(row[:, 0, 0], row[:, 1, 0], pixels[:, :2], pixels[:, 2])
-
-    def forward(self, features: TrunkFeatures) -> tuple[Tensor]:
-        """Rows of presence logit, shift, top and bottom, with a value for each column."""
-        maps = self.maps(features)
-        return (torch.cat([maps.presence[:, None], maps.shift[:, None], maps.end_positions()], dim=1),)
+        presence, mask = row[:, 0, 0] + RARE, pixels[:, 2] + RARE
+        if not self.training:  # the mask has many more labels to learn from than the row, and errs elsewhere
+            run = functional.avg_pool2d(mask.sigmoid(), (RUN, 1), 1).amax(dim=1).clamp(1e-3, 0.99)
+            presence = torch.lerp((run / (1 - run)).log(), presence, ROW_SHARE)
+        ends = (pixels[:, :2].softmax(dim=2) * row_positions(pixels)).sum(dim=2)
+        return PoleMaps(presence, row[:, 1, 0], ends, mask, best_in_ranges(presence))

@@ -8,12 +8,10 @@ from placewise_core.frames import Frame
 from placewise_core.geometry import Pose, motion_between
 from placewise_core.inference.heads import PICTURE, Features
 from placewise_core.values import BeliefSummary, Pole
-from sbow_localizer.paper.orb_map import OrbMap, orb_features, reference_pole
-from sbow_localizer.tracking.fix import SAME_LOCATION, Fix, at_keyframe
+from sbow_localizer.paper.accumulation import accumulate
+from sbow_localizer.paper.orb_map import OrbMap, reference_pole
+from sbow_localizer.tracking.fix import Fix, at_keyframe
 from sbow_localizer.tracking.layout import Layout
-
-MARGIN = 0.1
-LEAST_SCORE = 0.01  # of the mean, so that no single view rules a keyframe out
 
 
 class PaperLocalizer:
@@ -29,32 +27,19 @@ class PaperLocalizer:
         self._odometry: Pose | None = None
 
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole]) -> Fix:
-        count = len(self.keyframes)
-        scores = np.ones(count)
-        if self._scores is not None:
-            carried = self._layout.carry(self._scores, motion_between(self._odometry, frame.odometry))
-            scores = carried + LEAST_SCORE / count
-        pole, similarity = reference_pole(frame, poles), np.zeros(count)
-        if np.isfinite(pole):
-            words = orb_features(features[PICTURE]).spatial_words(self._map.vocabulary, pole)
-            similarity = self._map.index.search(words)
-        if similarity.any():
-            scores *= similarity + LEAST_SCORE * similarity.mean()
-        scores /= scores.sum()
-        self._scores, self._odometry = scores, frame.odometry
-
-        best, others = int(scores.argmax()), scores.copy()
-        location = self._layout.around(best, SAME_LOCATION)
-        others[location] = 0
-        lead = float(scores[location].sum())
-        second = others[self._layout.around(int(others.argmax()), SAME_LOCATION)].sum()
+        pole, count = reference_pole(frame, poles), len(self.keyframes)
+        similarity = self._map.similarity(features[PICTURE], pole)
+        tally = accumulate(
+            self._layout, self._scores, motion_between(self._odometry, frame.odometry), similarity
+        )
+        self._scores, self._odometry, best = tally.scores, frame.odometry, tally.best
         offset = float(np.nan_to_num(pole - self._map.poles[best]))
         camera = frame.camera or self.keyframes.camera
         return Fix(
-            summary=BeliefSummary(bool(similarity.any() and lead - second >= MARGIN), min(lead, 1.0), 0.0),
+            summary=BeliefSummary(tally.is_decided, tally.lead, 0.0),
             keyframe=best,
             estimate=at_keyframe(self.keyframes.pose(best), offset, camera, self._layout.spacing),
             offset_px=offset * frame.width,
             places=np.arange(count),
-            probabilities=scores,
+            probabilities=tally.scores,
         )

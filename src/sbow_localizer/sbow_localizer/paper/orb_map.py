@@ -46,6 +46,12 @@ class OrbMap:
     index: TfIdfIndex
     poles: np.ndarray  # each keyframe's reference pole
 
+    def similarity(self, picture: np.ndarray, pole: float) -> np.ndarray:
+        """Of each keyframe; all 0 for a view without a pole."""
+        if np.isnan(pole):
+            return np.zeros(len(self.keyframes))
+        return self.index.search(orb_features(picture).spatial_words(self.vocabulary, pole))
+
 
 def orb_features(picture: np.ndarray) -> OrbFeatures:
     keypoints, bits = cv2.ORB.create(FEATURES).detectAndCompute(

@@ -23,12 +23,14 @@ class Candidates:
     drops: np.ndarray
 
 
-def find_candidates(keyframe_map: KeyframeMap, view: View, expected: np.ndarray) -> Candidates:
+def find_candidates(
+    keyframe_map: KeyframeMap, view: View, expected: np.ndarray, count: int = SHORTLIST
+) -> Candidates:
     """The places that the view's words suggest, and the `expected` ones."""
     votes = keyframe_map.index.search(keyframe_map.vocabulary.resemblance(view.descriptors))
     starts = keyframe_map.place_starts
     by_place = np.maximum.reduceat(votes, starts) if len(starts) < len(votes) else votes
-    places = np.union1d(likeliest(by_place, SHORTLIST), expected)
+    places = np.union1d(likeliest(by_place, count), expected)
     keyframes, ends = starts[places], np.append(starts, len(votes))[places + 1]
     for index in np.flatnonzero(ends - keyframes > 1):
         keyframes[index] += votes[keyframes[index] : ends[index]].argmax()

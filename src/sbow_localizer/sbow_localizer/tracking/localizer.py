@@ -9,7 +9,7 @@ import numpy as np
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose, motion_between, wrap_angle
 from placewise_core.images import is_blank
-from placewise_core.inference.heads import PICTURE, Features
+from placewise_core.inference.heads import COARSE, Features
 from placewise_core.values import BeliefSummary, Pole
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.matching.corners import HEIGHT, WIDTH
@@ -60,7 +60,7 @@ class Localizer:
         estimate, is_contradicted = self._estimate(frame, evidence)
         if is_contradicted:
             evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, CONTRADICTED_AGREEMENT))
-        belief = Belief(prior.places, 0.0) if is_blank(features[PICTURE]) else prior.weighed(evidence)
+        belief = Belief(prior.places, 0.0) if is_blank(features[COARSE]) else prior.weighed(evidence)
         self._latest = Snapshot(belief, frame.odometry)
 
         around = self._layout.around(evidence.place, SAME_LOCATION)
