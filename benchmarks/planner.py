@@ -22,8 +22,13 @@ from pole_nbv_planner.planning.environment import all_starts
 from pole_nbv_planner.planning.episodes import Route
 from sbow_localizer.maps.building import build_map
 
-TRAINING_WORLDS = (("campus", 1, "dusk"), ("building", 1, "dusk"))
-TEST_WORLDS = (("campus", 5, "night"), ("building", 5, "night"))
+TRAINING_WORLDS = (
+    ("campus", 1, "dusk"),
+    ("building", 1, "dusk"),
+    ("campus", 2, "night"),
+    ("building", 2, "night"),
+)
+TEST_WORLDS = (("campus", 5, "winter"), ("building", 5, "winter"), ("campus", 6, "winter"))
 EPISODES, SEEDS = 1000, 5
 
 
@@ -69,9 +74,7 @@ def main() -> None:
         learned[f"{LEARNED}, extended"] = trained_policies(training, extended, SEEDS)
         learned[IN_DOMAIN] = trained_policies(test, settings, SEEDS)
         comparisons[title] = compare(test, constants := Constants.learn(training), learned, EPISODES)
-        print(
-            f"{title}: {len(all_starts(test))} starts, {seconds:.0f} s to train, {constants}"
-        )
+        print(f"{title}: {len(all_starts(test))} starts, {seconds:.0f} s to train, {constants}")
         print_columns(comparison_rows(comparisons[title]))
     save_cost_plot(comparisons, options.plot)
 

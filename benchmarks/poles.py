@@ -19,13 +19,16 @@ from timing import median_ms
 
 from placewise_core.frames import Frame
 from placewise_core.images import read_image
+from placewise_core.inference.heads import Head
 from placewise_core.inference.perception import Perception
 from placewise_core.values import Pole, confident
 from pole_nbv_planner.detection.detector import PoleDetector
 from pole_nbv_planner.detection.labels import read_labels
 from pole_nbv_planner.detection.scoring import NEAR, ScoredImage, average_precision
+from wbn_place_categorizer.categorizer import Categorizer
 
 SEQUENCES = ("0001TP", "0006R0", "0016E5")
+TOLERANCES = (NEAR, 35 / 1024)  # as for precision, and as for the offsets of these pictures
 Detect = Callable[[np.ndarray], list[Pole]]
 
 
@@ -37,9 +40,9 @@ def sobel_peaks(image: np.ndarray) -> list[Pole]:
     return [Pole(x, 0, len(image), smooth[x]) for x in peaks]
 
 
-def detector(model: Path | None, preset: str) -> Detect:
+def detector(model: Path | None, preset: str, *other_heads: Head) -> Detect:
     poles = PoleDetector(model, preset)
-    perception = Perception([poles.head], threads=1)
+    perception = Perception([poles.head, *other_heads], threads=1)
     return lambda image: poles.detect(Frame("", 0, image), perception(image))
 
 
@@ -50,12 +53,13 @@ def precision(detect: Detect, folder: Path) -> float:
 
 def recurrence(found: dict[tuple[str, str], np.ndarray], offsets: dict[tuple[str, str], float]) -> str:
     """Over all ordered pairs of visits to a place: the poles of one that recur, if in the other's view."""
-    recurs = []
+    gaps = []
     for first, second in permutations(found, 2):
         if first[1] == second[1]:
             expected = found[first] - offsets[first] + offsets[second]
-            recurs += [(np.abs(found[second] - x) <= NEAR).any() for x in expected if 0 <= x <= 1]
-    return f"{np.mean(recurs):.1%} of {np.mean([len(poles) for poles in found.values()]):.1f} a picture"
+            gaps += [np.abs(found[second] - x).min(initial=1) for x in expected if 0 <= x <= 1]
+    shares = ", ".join(f"{np.mean(np.less_equal(gaps, near)):.1%} within {near:.1%}" for near in TOLERANCES)
+    return f"{shares} of the width; {np.mean([len(poles) for poles in found.values()]):.1f} a picture"
 
 
 def seasons(folder: Path, detectors: dict[str, Detect]) -> None:
@@ -90,8 +94,11 @@ def main() -> None:
     shipped = {preset: detector(None, preset) for preset in ("default", "paper")}
     print(f"AP, paper, which has not seen 0006R0: {precision(shipped['paper'], camvid / '0006R0'):.1f}")
     seasons(options.data / "nclt_seasons", shipped)
-    image, trunk = read_image(read_labels(camvid / SEQUENCES[0])[0].image), Perception(threads=1)
-    for preset, detect in shipped.items():
+    # Without any head, the runtime would leave out the trunk's last blocks.
+    image, rooms = read_image(read_labels(camvid / SEQUENCES[0])[0].image), Categorizer().head
+    trunk = Perception([rooms], threads=1)
+    for preset in shipped:
+        detect = detector(None, preset, rooms)
         extra = [
             median_ms(partial(detect, image), 10) - median_ms(partial(trunk, image), 10) for _ in range(9)
         ]

@@ -1,13 +1,15 @@
 # Copy this file, change it, and pass it as `config:=FILE`. docs/nodes.md lists every parameter.
 /**/pole_nbv_planner:
   ros__parameters:
-    # The planner sees no obstacles. Allow it to drive only behind a collision monitor or in simulation.
+    # The circle round the base's origin that holds the whole robot, in metres.
+    robot_radius: 0.25
+    # Without a laser scan the robot only turns. Allow more only behind something else that stops it.
     allow_blind_moves: false
     auto_start: false
     enable_stamped_cmd_vel: false
-    max_speed: 0.25
-    max_acceleration: 0.5
-    max_distance: 10.0
+    max_speed: 0.3
+    max_turn_rate: 1.0
+    max_distance: 15.0
     max_time: 60.0
 
 /**/sbow_localizer:

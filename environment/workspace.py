@@ -87,7 +87,8 @@ def build_workspace(name: str) -> None:
     space.mkdir(parents=True)
     python = STATE / "envs" / name / "bin" / "python"
     command = ["colcon", "--log-level", "error", "build", "--symlink-install", "--merge-install"]
-    command += ["--base-paths", str(ROOT / "src"), "--event-handlers", "console_direct-"]
+    command += ["--base-paths", str(ROOT / "src"), str(ROOT / "environment" / "tf2_msgs")]
+    command += ["--event-handlers", "console_direct-"]
     command += ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={python}", "-Wno-dev"]
     subprocess.run(command, check=True, cwd=space, env=activated(name), stdout=sys.stderr)
 

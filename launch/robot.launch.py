@@ -15,6 +15,7 @@ TOPICS = {
     "image": "camera/image_raw",
     "camera_info": "camera/camera_info",
     "odom": "odom",
+    "scan": "scan",
     "cmd_vel": "cmd_vel",
 }
 ARGUMENTS = {

@@ -98,6 +98,7 @@ def test_four_seasons_in_one_command(day, dusk, tmp_path):
     write_undistortion(tmp_path, 240, 320)
     for name, drive in zip(SEASONS, (day, dusk, day, dusk), strict=True):
         frames = [drive[index] for index in range(0, 66, 3)]
+        frames[0].image[:] = frames[1].image[:] = 0  # views that cannot decide
         rows = [(frame.true_pose.y, frame.true_pose.x, math.pi / 2 - frame.true_pose.yaw) for frame in frames]
         write_day(
             tmp_path / name, [cv2.rotate(f.image, cv2.ROTATE_90_COUNTERCLOCKWISE) for f in frames], rows

@@ -14,10 +14,10 @@ from ament_index_python import get_package_share_path
 ROOT = Path(__file__).parent.parent
 NODE_PACKAGES = ["pole_nbv_planner", "sbow_localizer", "wbn_place_categorizer", "placewise_sim"]
 PACKAGES = ["placewise", "placewise_core", *NODE_PACKAGES]
-ROSDEP_KEYS = {"cv2": "python3-opencv"}
+ROSDEP_KEYS = {"cv2": "python3-opencv", "PIL": "python3-pil"}
 PIP_ONLY = {"huggingface_hub", "openvino", "rosbags", "safetensors", "torch"}
 PIP_ONLY |= {"gymnasium", "timm", "torchvision", "transformers"}
-ROS_MODULES = re.compile(r"rclpy|\w+_msgs|\w+_interfaces|launch|launch_ros|gz")
+ROS_MODULES = re.compile(r"rclpy|\w+_msgs|\w+_interfaces|launch|launch_ros|gz|ament_index_python")
 
 
 def imports(package):
@@ -60,4 +60,5 @@ def test_imports_point_only_at_core(package):
 def test_launch_and_config_are_installed():
     share = get_package_share_path("placewise")
     assert (share / "launch" / "robot.launch.py").is_file()
+    assert (share / "launch" / "sim.launch.py").is_file()
     assert (share / "config" / "placewise.yaml").is_file()

@@ -1,13 +1,17 @@
 """The planner's moves, on real topics. A covered lens keeps the robot lost for as long as a test needs."""
 
+import math
 import signal
 
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import TransformStamped, TwistStamped
 from helpers import excerpt
 from rclpy.action import ActionClient
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
 from placewise_core.images import encode_jpeg
 from placewise_core.recordings.folder import ImageFolder
@@ -15,6 +19,7 @@ from placewise_core.ros import topics
 from placewise_core.ros.sensors import SensorPublisher
 from placewise_msgs.action import Relocalize
 from placewise_sim.replay_robot import ReplayRobot
+from pole_nbv_planner.inputs import LATCHED
 
 
 @pytest.fixture
@@ -26,7 +31,7 @@ def lost_robot(network, map_file, dusk, tmp_path):
     def start(**parameters):
         robot = ReplayRobot(ImageFolder(folder), 0, namespace=network.namespace)
         network.executor.add_node(robot)
-        network.start("placewise", "nodes", "--map", map_file, **parameters)
+        network.start("placewise", "nodes", "--map", map_file, **{"planner": "dqn"} | parameters)
         network.wait(lambda: len(network.heard[topics.STATUS]) > 10)
         return robot
 
@@ -50,12 +55,38 @@ def assert_stopped_and_silent(network):
     assert speeds(network)[count - 1 :] == [0.0]
 
 
-def test_by_default_a_goal_moves_nothing(network, lost_robot):
-    lost_robot(auto_start=False)
+def test_a_scan_is_obeyed_once_its_mount_is_known_and_its_loss_stops_the_robot(network, lost_robot):
+    lost_robot()
+    scans, ranges = network.probe.create_publisher(LaserScan, topics.SCAN, 1), [math.inf] * 360
+
+    def publish():
+        header = Header(stamp=network.probe.get_clock().now().to_msg(), frame_id="laser")
+        scans.publish(LaserScan(header=header, angle_increment=math.tau / 360, range_max=8.0, ranges=ranges))
+
+    timer = network.probe.create_timer(0.05, publish)
+    network.wait(lambda: "tf_static does not join 'laser' to 'base_link'" in network.log())
     ending = network.result(send_goal(network).get_result_async())
     assert ending.status == GoalStatus.STATUS_ABORTED
     assert "allow_blind_moves" in ending.result.message
     assert not speeds(network)
+
+    backwards = TransformStamped(header=Header(frame_id="base_link"), child_frame_id="laser")
+    backwards.transform.rotation.z, backwards.transform.rotation.w = 1.0, 0.0
+    network.probe.create_publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=[backwards]))
+    network.spin(1.5)
+    ending = send_goal(network).get_result_async()
+    network.wait(lambda: any(speeds(network)[3:]))
+    ranges[180] = 0.3
+    assert "no move is left" in network.result(ending).result.message
+    assert_stopped_and_silent(network)
+
+    ranges[180] = math.inf
+    network.spin(0.5)
+    ending = send_goal(network).get_result_async()
+    network.wait(lambda: speeds(network)[-1] > 0)
+    timer.cancel()
+    assert "no laser scan" in network.result(ending).result.message
+    assert_stopped_and_silent(network)
 
 
 def test_a_search_keeps_to_its_limits_and_admits_failure(network, lost_robot, dusk):
@@ -89,7 +120,7 @@ def test_every_way_out_of_a_move_stops_the_robot(network, lost_robot, way_out):
         assert network.result(ending).status == GoalStatus.STATUS_CANCELED
     elif way_out == "sensors":
         network.executor.remove_node(robot)
-        assert "no odometry" in network.result(ending).result.message
+        assert "for 2 s" in network.result(ending).result.message
     else:
         assert network.transition("pole_nbv_planner", way_out)
         if way_out == "deactivate":
@@ -109,7 +140,7 @@ def test_a_goal_without_odometry_is_rejected(network, map_file, dusk):
     assert not speeds(network)
 
 
-def test_auto_start_drives_with_stamped_commands(network, map_file, dusk):
+def test_auto_start_only_turns_without_a_scan_and_has_stamped_commands(network, map_file, dusk):
     stamped = []
     network.probe.create_subscription(TwistStamped, "stamped", stamped.append, 10)
     sensors = SensorPublisher(network.probe)
@@ -122,10 +153,11 @@ def test_auto_start_drives_with_stamped_commands(network, map_file, dusk):
         sensors.publish_picture(stamp, covered)
 
     network.probe.create_timer(0.1, publish)
-    parameters = {"allow_blind_moves": True, "auto_start": True, "enable_stamped_cmd_vel": True}
+    parameters = {"auto_start": True, "enable_stamped_cmd_vel": True}
     network.start(
         "placewise", "nodes", "--map", map_file, "--ros-args", "-r", "cmd_vel:=stamped", **parameters
     )
     network.wait(lambda: stamped)
-    assert stamped[0].twist.linear.x > 0
+    assert stamped[0].twist.linear.x == 0
+    assert stamped[0].twist.angular.z != 0
     assert stamped[0].header.stamp.sec > 0

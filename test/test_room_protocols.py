@@ -84,7 +84,9 @@ def test_the_papers_averages_agree_with_its_rows():
     for protocol in PROTOCOLS.values():
         for key in protocol.rows if AVERAGE in protocol.columns else ():
             *row, average = protocol.published(*key).values()
-            assert sum(row) / len(row) == pytest.approx(average, abs=0.21)  # its ResNet WBN* on VPC is 0.2 off
+            assert sum(row) / len(row) == pytest.approx(
+                average, abs=0.21
+            )  # its ResNet WBN* on VPC is 0.2 off
     assert (set(arguments.PROTOCOLS), set(arguments.NETWORKS)) == (set(PROTOCOLS), set(RECIPES))
 
 

@@ -11,9 +11,9 @@ from sbow_localizer.maps.keyframes import choose_keyframes
 
 
 class Lookout:
-    def __init__(self, device: str = "auto", preset: str | None = None) -> None:
+    def __init__(self, device: str = "auto", preset: str | None = None, threads: int = 0) -> None:
         self._detector = PoleDetector(preset=preset)
-        self._perception = Perception([self._detector.head], device)
+        self._perception = Perception([self._detector.head], device, threads)
 
     def see(self, frame: Frame) -> Sighting:
         features = self._perception(frame.image)

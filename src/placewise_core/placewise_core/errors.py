@@ -9,7 +9,10 @@ class FileError(PlacewiseError):
     """A file or folder cannot be used."""
 
     def __init__(self, path: object, cause: str) -> None:
-        super().__init__(f"{path}: {cause}")
+        super().__init__(path, cause)
+
+    def __str__(self) -> str:
+        return "{}: {}".format(*self.args)
 
 
 class ImageError(PlacewiseError):

@@ -1,5 +1,6 @@
 """The two values that pass between the node packages."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -26,3 +27,7 @@ class BeliefSummary:
     localized: bool
     confidence: float  # probability of the best candidate
     off_map: float  # probability of being nowhere on the map
+    match: float = 0.0  # how well this view alone fits that candidate, from 0 to 1
+    entropy: float = 0.0  # of the belief over places, in nats
+    deviation: float = math.inf  # of its position, in metres; infinite if the map cannot refine one
+    route_bearing: float = 0.0  # radians to the left, to the mapped route a little way ahead of it

@@ -11,6 +11,16 @@ float32 confidence
 # Probability that the robot is nowhere on the map.
 float32 off_map
 
+# The shape of the belief, for planning. None of it depends on how the place looks.
+# How well this view alone fits the best candidate, from 0 to 1.
+float32 match
+# Of the belief over places, in nats.
+float32 entropy
+# Of the best candidate's position, in metres; infinite if the map cannot refine one.
+float32 deviation
+# Radians to the left, to the mapped route a little way ahead of the best candidate.
+float32 route_bearing
+
 # The best candidate, filled in while searching too. Navigate only by the `pose` topic.
 string recording
 string keyframe

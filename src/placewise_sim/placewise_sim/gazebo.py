@@ -1,7 +1,6 @@
 """Runs a Gazebo server, and sends it requests."""
 
 import multiprocessing
-import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -13,20 +12,10 @@ from gz.msgs11.boolean_pb2 import Boolean
 from gz.transport14 import Node
 
 from placewise_core.errors import PlacewiseError
+from placewise_sim.processes import running
 from placewise_sim.sdf import WORLD_NAME
 
 PATIENCE_SECONDS = 90
-
-
-@contextmanager
-def running(command: list[str], log: Path) -> Iterator[subprocess.Popen]:
-    with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, stdin=subprocess.DEVNULL)
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.wait()
 
 
 class Server:

@@ -18,11 +18,22 @@ from placewise_core.geometry import Pose
 from placewise_core.messages import planar_pose
 from placewise_core.scans import Scan
 from placewise_sim.gazebo import PATIENCE_SECONDS, Server, gazebo_server
-from placewise_sim.readings import image_of, scan_of, stamp_of
+from placewise_sim.readings import (
+    COMMANDS,
+    IMAGE,
+    MASK,
+    ODOMETRY,
+    SCAN,
+    TRUTH,
+    drive_command,
+    image_of,
+    scan_of,
+    stamp_of,
+)
 from placewise_sim.sdf import CAMERA, STEP_SECONDS, Rig, write_world
 from placewise_sim.worlds import WORLDS, Scenery
 
-IMAGE, SCAN, MASK, ODOMETRY, TRUTH = "/camera", "/scan", "/segmentation/labels_map", "/odom", "/ground_truth"
+BRAKING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,8 @@ class Simulation:
     def __init__(self, scenery: Scenery, server: Server, rig: Rig) -> None:
         self.scenery, self.period = scenery, 1 / rig.frame_rate
         self._server, self._time, self._node = server, 0.0, Node()
-        self._commands = self._node.advertise("/cmd_vel", twist_pb2.Twist)
+        self._is_moving = False
+        self._commands = self._node.advertise(COMMANDS, twist_pb2.Twist)
         kinds = {IMAGE: image_pb2.Image, ODOMETRY: odometry_pb2.Odometry, TRUTH: odometry_pb2.Odometry}
         kinds |= {SCAN: laserscan_pb2.LaserScan} if rig.scan_rate else {}
         kinds |= {MASK: image_pb2.Image} if rig.sees_poles else {}
@@ -47,19 +59,18 @@ class Simulation:
 
     def warm_up(self) -> None:
         """Sensors start to publish some time after the world starts to run."""
-        for _ in range(PATIENCE_SECONDS):
+        for patience in range(1, math.isqrt(2 * PATIENCE_SECONDS) + 1):
             self._step()
             try:
-                self._messages(patience=1.0)
+                self._messages(patience)
             except Empty:
                 continue
             return
         raise self._server.failure("sends no images")
 
     def advance(self, speed: float = 0.0, turn_rate: float = 0.0) -> Observation:
-        command = twist_pb2.Twist()
-        command.linear.x, command.angular.z = speed, turn_rate
-        self._commands.publish(command)
+        self._commands.publish(drive_command(speed, turn_rate))
+        self._is_moving = bool(speed or turn_rate)
         self._step()
         try:
             heard = self._messages(PATIENCE_SECONDS)
@@ -72,17 +83,29 @@ class Simulation:
             image_of(heard[MASK])[..., 0] > 0 if MASK in heard else None,
         )
 
+    def halt(self) -> None:
+        """Even from full speed."""
+        for _ in range(math.ceil(BRAKING_SECONDS / self.period)) if self._is_moving else ():
+            self.advance()
+
     def close(self) -> None:
         for topic in self._queues:
             self._node.unsubscribe(topic)
 
     def carry_to(self, pose: Pose) -> None:
-        carry_robot(self._server, pose)
+        """Its odometry does not notice."""
+        message = pose_pb2.Pose(name="robot")
+        message.position.x, message.position.y = pose.x, pose.y
+        message.orientation.z, message.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+        self._server.request("set_pose", message)
 
     def _step(self) -> None:
-        steps = round(self.period / STEP_SECONDS)
-        self._server.request("control", world_control_pb2.WorldControl(pause=True, multi_step=steps))
         self._time += self.period
+        control = world_control_pb2.WorldControl()
+        control.run_to_sim_time.sec, control.run_to_sim_time.nsec = divmod(
+            1000 * round(1e6 * self._time), 10**9
+        )
+        self._server.request("control", control)
 
     def _messages(self, patience: float) -> dict[str, Any]:
         heard = {}
@@ -91,14 +114,6 @@ class Simulation:
                 pass
             heard[topic] = message
         return heard
-
-
-def carry_robot(server: Server, pose: Pose) -> None:
-    """Its odometry does not notice."""
-    message = pose_pb2.Pose(name="robot")
-    message.position.x, message.position.y = pose.x, pose.y
-    message.orientation.z, message.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
-    server.request("set_pose", message)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from tqdm import tqdm
@@ -32,6 +33,7 @@ def drive(
     left = usual_left if left is None else left
     with simulation(world, seed, condition, Rig(FRAME_RATE, scan_rate=0)) as running:
         route, travel, speed, turn_rate = running.scenery.ROUTE, -RUN_UP, 0.0, 0.0
+        numbers = count()
         running.carry_to(route.pose_along(travel, left))
         while True:
             seen = running.advance(speed, turn_rate)
@@ -39,7 +41,7 @@ def drive(
             if travel >= (length or route.length):
                 return
             if travel >= 0:
-                yield replace(seen.frame, true_pose=seen.truth)
+                yield replace(seen.frame, name=f"{next(numbers):03}.jpg", true_pose=seen.truth)
             speed, turn_rate = _steer(seen.truth, route.pose_along(travel + LOOK_AHEAD, left), full_speed)
 
 
@@ -53,8 +55,8 @@ def _steer(pose: Pose, target: Pose, full_speed: float) -> tuple[float, float]:
 def save_drive(folder: Path, driven: Iterator[Frame]) -> None:
     frames = list(tqdm(driven, desc=folder.name, unit="frame", disable=None, leave=False))
     folder.mkdir(parents=True)
-    for index, frame in enumerate(frames):
-        (folder / f"{index:03}.jpg").write_bytes(encode_jpeg(frame.image, JPEG_QUALITY))
+    for frame in frames:
+        (folder / frame.name).write_bytes(encode_jpeg(frame.image, JPEG_QUALITY))
     stamps = [frame.stamp for frame in frames]
     write_trajectory(folder / POSES_FILE, stamps, (f.true_pose for f in frames if f.true_pose))
     write_trajectory(folder / ODOMETRY_FILE, stamps, (f.odometry for f in frames if f.odometry))

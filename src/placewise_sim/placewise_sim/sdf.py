@@ -22,6 +22,7 @@ class Rig:
     frame_rate: float = 5.0
     scan_rate: float = 5.0  # 0 for no laser
     sees_poles: bool = False  # a second camera gives their masks
+    anti_aliasing: int = 4  # 0 renders a third faster without a GPU
     speed: float = 0.0  # simulated seconds in a real one; 0 for as many as possible
 
 

@@ -12,6 +12,7 @@ from placewise_core.ros.process import run_alone
 from placewise_msgs.msg import Pole, PoleLandmarks
 from pole_nbv_planner.detection.detector import PoleDetector, landmark_vector
 from pole_nbv_planner.relocalize import RelocalizeServer
+from pole_nbv_planner.search.limits import Limits
 
 
 class PlannerNode(FrameNode):
@@ -19,13 +20,21 @@ class PlannerNode(FrameNode):
     SETTINGS = (
         Setting("pole_model", "", "A file from `placewise poles train`; empty for the shipped one"),
         Setting("planner_model", "", "A file from `placewise planner train`; empty for the shipped one"),
-        Setting("allow_blind_moves", False, "Drive although the planner sees no obstacles"),
+        Setting("planner", "", "default, dqn, spin, random or greedy; empty for the preset's"),
         Setting("auto_start", False, "Search once without a goal, as soon as all inputs arrive"),
         Setting("enable_stamped_cmd_vel", False, "Publish TwistStamped instead of Twist"),
-        Setting("max_speed", 0.25, "m/s", (0.01, 2.0)),
-        Setting("max_acceleration", 0.5, "m/s^2; a stop for safety is immediate", (0.05, 5.0)),
-        Setting("max_distance", 10.0, "Metres for one search, unless its goal says otherwise", (0.1, 1000.0)),
-        Setting("max_time", 60.0, "Seconds for one search, unless its goal says otherwise", (1.0, 3600.0)),
+        Setting("allow_blind_moves", Limits.allow_blind_moves, "Drive even without a laser scan"),
+        Setting("robot_radius", Limits.robot_radius, "Metres; the circle that holds the robot", (0.02, 2.0)),
+        Setting("max_speed", Limits.max_speed, "m/s", (0.01, 2.0)),
+        Setting(
+            "max_acceleration", Limits.max_acceleration, "m/s^2; a stop for safety is immediate", (0.05, 5.0)
+        ),
+        Setting("max_turn_rate", Limits.max_turn_rate, "rad/s", (0.05, 3.0)),
+        Setting("max_turn_acceleration", Limits.max_turn_acceleration, "rad/s^2", (0.1, 10.0)),
+        Setting(
+            "max_distance", Limits.max_distance, "Metres for a search whose goal sets none", (0.1, 1000.0)
+        ),
+        Setting("max_time", Limits.max_time, "Seconds for a search whose goal sets none", (1.0, 3600.0)),
     )
 
     def load(self) -> None:

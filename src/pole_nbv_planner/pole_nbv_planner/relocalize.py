@@ -5,43 +5,44 @@ import time
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
-from nav_msgs.msg import Odometry
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 from std_msgs.msg import Header
 
-from placewise_core.messages import planar_pose
+from placewise_core.errors import PlacewiseError
 from placewise_core.ros.node import FrameNode
-from placewise_core.ros.topics import ODOMETRY, STATUS, VELOCITY
-from placewise_core.values import BeliefSummary
+from placewise_core.ros.topics import VELOCITY
 from placewise_msgs.action import Relocalize
-from placewise_msgs.msg import LocalizationStatus
+from pole_nbv_planner.inputs import Inputs
 from pole_nbv_planner.planning.policy import Policy
-from pole_nbv_planner.planning.search import LOST_SECONDS, Limits, Search, Senses
+from pole_nbv_planner.search.limits import Limits
+from pole_nbv_planner.search.rivals import PLANNERS
+from pole_nbv_planner.search.search import LOST_SECONDS, STILL, Search
 
 TICK_SECONDS = 0.04
-NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+FEEDBACK_SECONDS = 0.5
 
 
 class RelocalizeServer:
     def __init__(self, node: FrameNode) -> None:
-        self.senses = Senses()
         self._node = node
+        self._planner = node.setting("planner") or ("dqn" if node.preset() == "paper" else "default")
+        if self._planner not in PLANNERS:
+            raise PlacewiseError(f"planner '{self._planner}': expected one of {', '.join(PLANNERS)}")
         self._policy = Policy.load(node.path_setting("planner_model"))
         self._limits = Limits(*(node.setting(field.name) for field in fields(Limits)))
+        self._inputs = Inputs(node)
+        self.senses = self._inputs.senses
         self._search: Search | None = None
         self._goal: Any = None
         self._result = Future()
-        self._status = LocalizationStatus()
-        self._odometry_stamp = None
+        self._feedback_due = 0.0
         self._has_moved = False
         self._is_stamped = node.setting("enable_stamped_cmd_vel")
         self._commands = node.output(TwistStamped if self._is_stamped else Twist, VELOCITY)
-        node.input(Odometry, ODOMETRY, self._on_odometry, NEWEST)
-        node.input(LocalizationStatus, STATUS, self._on_status, NEWEST)
         self._timer = node.paused_timer(TICK_SECONDS, self._tick)
         server = ActionServer(
             node,
@@ -61,11 +62,13 @@ class RelocalizeServer:
             return "the node is not active"
         if self._search or self._goal:
             return "a search is under way"
+        self.senses.give_up_scan_before(time.monotonic() - LOST_SECONDS)
         missing = self.senses.missing(time.monotonic() - LOST_SECONDS)
         return f"no {' or '.join(missing)}" if missing else ""
 
     def start(self, limits: Limits | None = None) -> None:
-        self._search = Search(self._policy, limits or self._limits, time.monotonic())
+        planner = PLANNERS[self._planner](self._policy, np.random.default_rng())
+        self._search = Search(planner, limits or self._limits, time.monotonic())
         self._timer.reset()
 
     def finish(self, outcome: str) -> None:
@@ -73,26 +76,17 @@ class RelocalizeServer:
             return
         self._search = None
         self._timer.cancel()
-        self._command(0.0)
+        self._command(*STILL)
         self._has_moved = False
         self._node.get_logger().info(f"search ended after {search.distance:.1f} m: {outcome}")
         if self._goal:
             result = Relocalize.Result(
-                localized=search.is_localized, message=outcome, distance=search.distance, status=self._status
+                localized=search.is_localized,
+                message=outcome,
+                distance=search.distance,
+                status=self._inputs.status,
             )
             self._result.set_result(result)
-
-    def _on_odometry(self, message: Odometry) -> None:
-        pose = planar_pose(message.pose.pose)
-        # A driver that has hung may go on repeating its last message.
-        if message.header.stamp != self._odometry_stamp and all(map(math.isfinite, pose)):
-            self._odometry_stamp = message.header.stamp
-            self.senses.hear_odometry(pose, time.monotonic())
-
-    def _on_status(self, message: LocalizationStatus) -> None:
-        self._status = message
-        belief = BeliefSummary(message.state == message.LOCALIZED, message.confidence, message.off_map)
-        self.senses.hear_belief(belief, time.monotonic())
 
     def _on_goal(self, request: Relocalize.Goal) -> GoalResponse:
         is_valid = all(0 <= limit < math.inf for limit in (request.max_distance, request.max_time))
@@ -119,23 +113,24 @@ class RelocalizeServer:
         if self._goal and self._goal.is_cancel_requested:
             self.finish("cancelled")
             return
-        looks = search.looks
-        self._command(search.tick(self.senses, time.monotonic()))
-        if self._goal and search.looks > looks:
+        looks, now = search.looks, time.monotonic()
+        self._command(*search.tick(self.senses, now))
+        if self._goal and (search.looks > looks or (search.is_moving and now > self._feedback_due)):
+            self._feedback_due = now + FEEDBACK_SECONDS
             feedback = Relocalize.Feedback(
-                confidence=self._status.confidence,
+                confidence=self._inputs.status.confidence,
                 distance=search.distance,
                 moves=search.moves,
-                status=self._status,
+                status=self._inputs.status,
             )
             self._goal.publish_feedback(feedback)
         if search.outcome:
             self.finish(search.outcome)
 
-    def _command(self, speed: float) -> None:
+    def _command(self, speed: float, turn_rate: float) -> None:
         # A search that never moves stays off the topic, where even zeros would override another driver.
-        self._has_moved |= speed > 0
+        self._has_moved |= (speed, turn_rate) != STILL
         if self._has_moved:
-            twist = Twist(linear=Vector3(x=speed))
+            twist = Twist(linear=Vector3(x=speed), angular=Vector3(z=turn_rate))
             header = Header(stamp=self._node.get_clock().now().to_msg())
             self._commands.publish(TwistStamped(header=header, twist=twist) if self._is_stamped else twist)

@@ -67,11 +67,10 @@ class LocalizerNode(FrameNode):
     def _status(self, header: Header, fix: Fix) -> LocalizationStatus:
         places = likeliest(fix.probabilities, CANDIDATES)
         places = places[np.argsort(-fix.probabilities[places])]
+        numbers = vars(fix.summary) | fix.pose._asdict()
         return LocalizationStatus(
             header=header,
             state=fix.state,
-            confidence=fix.summary.confidence,
-            off_map=fix.summary.off_map,
             recording=self._keyframes.recording(fix.keyframe),
             keyframe=self._keyframes.names[fix.keyframe],
             keyframe_index=fix.keyframe,
@@ -79,7 +78,7 @@ class LocalizerNode(FrameNode):
             offset_px=fix.offset_px,
             candidate_keyframes=fix.places[places].tolist(),
             candidate_probabilities=((1 - fix.summary.off_map) * fix.probabilities[places]).tolist(),
-            **{name: float(value) for name, value in fix.pose._asdict().items()},
+            **{name: float(value) for name, value in numbers.items() if name != "localized"},
         )
 
 

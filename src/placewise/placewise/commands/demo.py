@@ -7,7 +7,7 @@ import numpy as np
 
 from placewise.demo.drive import drive
 from placewise.demo.report import write_report
-from placewise.demo.story import Stop, describe
+from placewise.demo.story import describe
 from placewise.sightings import Lookout
 from placewise_core.errors import PlacewiseError
 from placewise_core.recordings.folder import ImageFolder
@@ -40,7 +40,7 @@ def run(options: Namespace) -> None:
         f"Starting the three nodes, with the robot at dusk frame {start}, which they are not told", flush=True
     )
     isolate()
-    story = drive(map_path, dusk, start, options.device, _print_stop)
+    story = drive(map_path, dusk, start, options.device)
 
     write_report(report, story, keyframe_map.keyframes)
     print(f"True pose:      {describe(story.stops[-1].truth)}")
@@ -59,8 +59,3 @@ def _puzzling_start(localizer: Localizer, lookout: Lookout, drive: ImageFolder, 
         if localizer.update(*lookout.see(drive[start])).summary.confidence < UNSURE:
             break
     return int(start)
-
-
-def _print_stop(stop: Stop) -> None:
-    belief = f"{stop.status.state}, {stop.status.confidence:.0%} sure of keyframe {stop.status.keyframe}"
-    print(f"  {stop.distance:4.1f} m: {stop.category.category}, {belief}", flush=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import cv2
+import numpy as np
 
 from placewise_core.frames import Frame
 from placewise_core.images import encode_jpeg
@@ -12,11 +13,15 @@ POLE_COLOUR = (90, 255, 60)
 SIDE = 560
 
 
-def with_poles(frame: Frame, poles: Iterable[Pole]) -> bytes:
-    """A JPEG with a box round each confident pole."""
-    zoom = SIDE / max(frame.width, frame.height)
-    image = cv2.resize(frame.image, (round(zoom * frame.width) or 1, round(zoom * frame.height) or 1))
+def draw_poles(image: np.ndarray, poles: Iterable[Pole], side: int = SIDE) -> np.ndarray:
+    """A copy with that longer side, and a box round each confident pole."""
+    zoom = side / max(image.shape[:2])
+    image = cv2.resize(image, (round(zoom * image.shape[1]) or 1, round(zoom * image.shape[0]) or 1))
     for pole in confident(poles):
         x, top, bottom = (round(zoom * value) for value in (pole.x, pole.y_top, pole.y_bottom))
-        cv2.rectangle(image, (x - 7, top), (x + 7, bottom), POLE_COLOUR, 2)
-    return encode_jpeg(image, 85)
+        cv2.rectangle(image, (x - side // 80, top), (x + side // 80, bottom), POLE_COLOUR, round(side / 280))
+    return image
+
+
+def with_poles(frame: Frame, poles: Iterable[Pole]) -> bytes:
+    return encode_jpeg(draw_poles(frame.image, poles), 85)

@@ -3,6 +3,8 @@
 IMAGE = "camera/image_raw"
 CAMERA_INFO = "camera/camera_info"
 ODOMETRY = "odom"
+SCAN = "scan"
+STATIC_TRANSFORMS = "tf_static"
 VELOCITY = "cmd_vel"
 CATEGORY = "wbn_place_categorizer/category"
 LANDMARKS = "pole_nbv_planner/landmarks"

@@ -64,10 +64,12 @@ class Scenery:
         """The distance to the nearest thing that a robot could hit."""
         return min(shape.distance_to(pose) for shape in self._obstacles)
 
-    def free_pose(self, random: np.random.Generator, turn: float) -> Pose:
-        """Uniform over the free space within 1 m of the route, and turned from the route's heading."""
+    def free_pose(self, random: np.random.Generator, turn: float, within: float | None = None) -> Pose:
+        """Uniform over the free space within 1 m of the route, or of its first metres, and turned from it."""
         while True:
-            place = self.ROUTE.pose_along(random.uniform(0, self.ROUTE.length), random.uniform(-1, 1))
+            place = self.ROUTE.pose_along(
+                random.uniform(0, within or self.ROUTE.length), random.uniform(-1, 1)
+            )
             if self.clearance(place) > ROBOT_RADIUS + 0.1:
                 return place.after(Pose(0, 0, turn))
 

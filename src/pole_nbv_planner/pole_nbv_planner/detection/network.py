@@ -35,7 +35,7 @@ class Stem(nn.Module):
 
     def forward(self, image: Tensor) -> list[Tensor]:
         # Poles are upright, so half the rows will do. The root and the scaling lift them out of the dusk.
-        root = (functional.avg_pool2d(image, (2, 1)) + 0.01).sqrt()
+        root = (image.unflatten(2, (-1, 2)).mean(dim=3) + 0.01).sqrt()
         centred = root - root.mean(dim=(1, 2, 3), keepdim=True)
         spread = centred.square().mean(dim=(1, 2, 3), keepdim=True).sqrt()
         stages = [self.bn1(self.conv_stem(centred / (spread + 0.02)))]

@@ -1,1 +1,1 @@
-"""Choosing and making the move to the next view."""
+"""The experiment of Tanaka (2021): learning the next step along a recording."""

@@ -16,7 +16,7 @@ from pole_nbv_planner.planning.policy import Policy
 
 LEARNED, ORACLE, IN_DOMAIN = "Learned", "Oracle", "Learned on the test"
 MEASURES = ("cost", "moves", "metres", "rank", "right", "wrong")
-STRETCHES = 10
+STRETCH_STARTS, MOST_STRETCHES = 10, 50
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def compare(
             picked = (starts[index] for index in chosen)
             results[name].append([_measure(route, route.play(frame, planner)) for route, frame in picked])
         results[ORACLE].append(list(map(hindsight, chosen.tolist())))
-        stretches.append(chosen * STRETCHES // len(starts))
+        stretches.append(chosen * np.clip(len(starts) // STRETCH_STARTS, 2, MOST_STRETCHES) // len(starts))
     return Comparison({name: np.array(rows) for name, rows in results.items()}, np.array(stretches))
 
 

@@ -25,7 +25,7 @@ class PlannerTraining:
     steps_per_update: int = 8
     batch: int = 256
     learning_rate: float = 3e-3
-    weight_decay: float = 0.1
+    weight_decay: float = 0.5
     discount: float = 0.99
     target_interval: int = 800
     dueling: bool = False

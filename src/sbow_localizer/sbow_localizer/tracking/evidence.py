@@ -29,6 +29,7 @@ class Evidence:
     # Two factors for the odds of being on the map:
     agreement: float  # the match is where the prior expected it, and leads its rivals
     proof: float  # it is better than a look-alike's; at least 1
+    match: float  # how well the view fits its keyframe, whatever the rivals: 0 to 1
     place: int  # the likeliest one, after this view
     keyframe: int
     is_elsewhere: bool  # far from the place that was likeliest before
@@ -60,6 +61,7 @@ def gather_evidence(keyframe_map: KeyframeMap, layout: Layout, view: View, prior
         likelihoods=likelihoods,
         agreement=float(prior @ likelihoods) * math.exp(lead),
         proof=math.exp(proof),
+        match=min(max(similarity + checked.support, 0), 1),
         place=int(found.places[best]),
         keyframe=int(found.keyframes[best]),
         is_elsewhere=bool(layout.distances(int(prior.argmax()), found.places[[best]])[0] > RIVAL_DISTANCE),

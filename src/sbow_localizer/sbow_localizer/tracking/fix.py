@@ -24,6 +24,11 @@ class Estimate:
     pose: Pose
     covariance: np.ndarray  # of x, y and yaw, in the map's axes
 
+    @property
+    def deviation(self) -> float:
+        """Of the position, in metres."""
+        return math.sqrt(self.covariance[0, 0] + self.covariance[1, 1])
+
     def covers(self, truth: Pose) -> bool:
         """Whether a pose lies inside the ellipsoid of 95%."""
         error = np.array(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import entr
 
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose, motion_between, wrap_angle
@@ -20,11 +21,14 @@ from sbow_localizer.tracking.evidence import Evidence, gather_evidence
 from sbow_localizer.tracking.fix import SAME_LOCATION, Estimate, Fix, at_keyframe
 from sbow_localizer.tracking.layout import Layout
 from sbow_localizer.tracking.metric_pose import solve_pose
+from sbow_localizer.tracking.streak import Streak, continued
 
 SURE = 0.95
+LEAST_SUPPORT = 0.2
 SUPPORT_AT_AN_END = 0.6
 CONTRADICTING_LANDMARKS, CONTRADICTED_AGREEMENT = 15, 0.3
 NEW_VIEW_SIMILARITY = 0.6
+ROUTE_AHEAD = 1.8  # metres
 STANDSTILL = Pose(0.1, 0.1, math.radians(5))
 
 
@@ -43,6 +47,7 @@ class Localizer:
     def reset(self) -> None:
         self._settled: Snapshot | None = None  # after all views before the current one
         self._latest: Snapshot | None = None
+        self._streak: Streak | None = None
         self._first_sight: tuple[np.ndarray, Pose | None] | None = None  # of the current view
 
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole] = ()) -> Fix:
@@ -58,6 +63,13 @@ class Localizer:
             prior = Belief.lost(len(self._layout))
         evidence = gather_evidence(self._map, self._layout, view, prior.places)
         estimate, is_contradicted = self._estimate(frame, evidence)
+        self._streak = continued(self._streak, estimate, frame.odometry)
+        if self._streak and frame.odometry:
+            evidence = replace(
+                evidence, proof=evidence.proof * self._streak.proof(estimate.pose, frame.odometry)
+            )
+        if self._is_unconfirmed(evidence):
+            evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, 1.0))
         if is_contradicted:
             evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, CONTRADICTED_AGREEMENT))
         belief = Belief(prior.places, 0.0) if is_blank(features[COARSE]) else prior.weighed(evidence)
@@ -68,13 +80,40 @@ class Localizer:
         if evidence.verification.support < SUPPORT_AT_AN_END and self._layout.is_end(evidence.place):
             confidence /= 2  # every spot beyond the end of a drive looks most like its last keyframe
         return Fix(
-            summary=BeliefSummary(confidence >= SURE, confidence, 1 - belief.on_map),
+            summary=BeliefSummary(
+                localized=confidence >= SURE,
+                confidence=confidence,
+                off_map=1 - belief.on_map,
+                match=evidence.match,
+                entropy=float(entr(belief.places).sum()),
+                deviation=estimate.deviation
+                if self.keyframes.is_metric and self.keyframes.camera
+                else math.inf,
+                route_bearing=self._route_bearing(evidence.keyframe, estimate.pose),
+            ),
             keyframe=evidence.keyframe,
             estimate=estimate,
             offset_px=evidence.verification.offset * float(view.framing.zoom[0]) * frame.width,
             places=self._map.place_starts,
             probabilities=belief.places,
         )
+
+    def _route_bearing(self, keyframe: int, pose: Pose) -> float:
+        """To a later keyframe of the same drive; failing that, along the keyframe's own heading."""
+        keyframes, origin = self.keyframes, self.keyframes.pose(keyframe)
+        later = (
+            keyframes.pose(n)
+            for n in range(keyframe, min(keyframe + 12, len(keyframes)))
+            if keyframes.is_metric
+        )
+        ahead = (other for other in later if ROUTE_AHEAD <= origin.distance_to(other) < 2 * ROUTE_AHEAD)
+        x, y, _ = pose.motion_to(next(ahead, origin.after(Pose(ROUTE_AHEAD, 0, 0))))
+        return math.atan2(y, x)
+
+    def _is_unconfirmed(self, evidence: Evidence) -> bool:
+        """The keyframe has landmarks, and the view hardly any of them. One bare wall resembles another."""
+        depths = self._map.landmarks[evidence.keyframe, :, 2]
+        return bool(evidence.verification.support < LEAST_SUPPORT and np.isfinite(depths).any())
 
     def _is_new(self, view: np.ndarray, odometry: Pose | None) -> bool:
         if not (self._first_sight and self._latest):

@@ -15,7 +15,7 @@ ROBUST_SCALES = (40.0, 16.0, 8.0, 4.0, 2.0, 1.5, 1.0)  # pixels, one for each it
 # A ground robot's camera: pitch, yaw, roll, then right, down, forward.
 PRIOR_DEVIATIONS = np.array([0.05, 1.0, 0.03, 2.0, 0.1, 2.0])
 # Landmarks share their errors of depth, so these do not average out as least squares assumes.
-INFLATION = 2.0
+INFLATION = 4.5
 # Errors of x, y and yaw at a baseline of one metre; they grow with its square.
 BASELINE_ERRORS = np.array([0.15, 0.15, math.radians(0.4)])
 MAX_BASELINE = 3.0

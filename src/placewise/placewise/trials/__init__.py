@@ -1,0 +1,1 @@
+"""Closed-loop trials of the planners in Gazebo."""

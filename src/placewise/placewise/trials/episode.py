@@ -1,0 +1,80 @@
+"""One search in lockstep with Gazebo, by the same objects that the nodes wrap."""
+
+import math
+from dataclasses import dataclass
+
+from placewise.sightings import Lookout
+from placewise_core.geometry import Pose
+from placewise_sim.lockstep import Simulation
+from placewise_sim.worlds.scenery import ROBOT_RADIUS
+from pole_nbv_planner.detection.detector import landmark_vector
+from pole_nbv_planner.search.limits import Limits
+from pole_nbv_planner.search.planner import Planner
+from pole_nbv_planner.search.search import STILL, Search
+from pole_nbv_planner.search.senses import Senses
+from sbow_localizer.tracking.fix import AnyLocalizer
+
+LIMITS = Limits(robot_radius=ROBOT_RADIUS, max_distance=math.inf)
+MAX_ERROR, MAX_YAW_ERROR = 0.5, math.radians(5)
+GROSS_ERROR, GROSS_YAW_ERROR = 2.0, math.radians(20)
+NOTICES_WITHIN = 2  # frames
+
+
+@dataclass(frozen=True)
+class Outcome:
+    start: Pose
+    message: str
+    has_fix: bool
+    seconds: float
+    metres: float
+    error: float
+    yaw_error: float
+    collided: bool
+    false_poses: int  # frames on the way that were `localized` far from the truth
+    noticed: bool  # none of them came later than NOTICES_WITHIN frames from the start
+
+    @property
+    def is_success(self) -> bool:
+        return self.has_fix and self.error <= MAX_ERROR and self.yaw_error <= MAX_YAW_ERROR
+
+    @property
+    def charged_seconds(self) -> float:
+        return self.seconds if self.is_success else LIMITS.max_time
+
+
+def run_episode(
+    world: Simulation, start: Pose, lookout: Lookout, localizer: AnyLocalizer, planner: Planner
+) -> Outcome:
+    """The localizer keeps whatever it believed before the robot was carried to the start."""
+    world.halt()
+    world.carry_to(start)
+    senses, velocity, false_frames, collided = Senses(), STILL, [], False
+    search, frames = Search(planner, LIMITS, 0.0), 0
+    while not search.outcome:
+        seen, now = world.advance(*velocity), frames * world.period
+        frame, features, poles = lookout.see(seen.frame)
+        fix = localizer.update(frame, features, poles)
+        assert frame.odometry and seen.scan
+        senses.hear_odometry(frame.odometry, now)
+        senses.hear_scan(seen.scan, now)
+        senses.hear_landmarks(landmark_vector(features), now)
+        senses.hear_belief(fix.summary, now)
+        velocity = search.tick(senses, now)
+        error, yaw_error = seen.truth.distance_to(fix.pose), seen.truth.angle_to(fix.pose)
+        if fix.summary.localized and (error > GROSS_ERROR or yaw_error > GROSS_YAW_ERROR):
+            false_frames.append(frames)
+        collided |= world.scenery.clearance(seen.truth) < ROBOT_RADIUS + 0.005
+        frames += 1
+    noticed = max(false_frames, default=0) < NOTICES_WITHIN
+    return Outcome(
+        start,
+        search.outcome,
+        search.is_localized,
+        now + world.period,
+        search.distance,
+        error,
+        yaw_error,
+        collided,
+        len(false_frames),
+        noticed,
+    )
