@@ -5,7 +5,9 @@ import pytest
 
 from placewise_core.geometry import Pose
 from sbow_localizer.tracking.belief import Belief
+from sbow_localizer.tracking.fix import Estimate
 from sbow_localizer.tracking.layout import Layout
+from sbow_localizer.tracking.streak import continued
 
 # One drive runs east along 20 places; a second leaves it at the tenth and turns north.
 EAST = [Pose(x, 0, 0) for x in range(20)]
@@ -50,3 +52,15 @@ def test_leaving_the_track_or_turning_round_leaves_the_map(motion):
 
 def test_only_dead_ends_are_ends():
     assert [place for place in range(len(JUNCTION)) if JUNCTION.is_end(place)] == [0, 19, 29]
+
+
+@pytest.mark.parametrize(("slip", "is_proof"), [(0.0, True), (0.3, False)])
+def test_poses_prove_a_place_only_by_keeping_in_step_with_the_odometry(slip, is_proof):
+    streak, proofs = None, []
+    for metres in np.arange(0, 4, 0.1):
+        odometry, pose = Pose(metres, 0, 0), Pose(5 + slip * metres, 2 + metres, np.pi / 2)
+        streak = continued(streak, Estimate(pose, 0.01 * np.eye(3)), odometry)
+        proofs.append(streak.proof(pose, odometry))
+    assert max(proofs[:10]) == 1
+    assert (max(proofs) > 1000) == is_proof
+    assert streak.proof(Pose(0, 0, 0), odometry) == 1

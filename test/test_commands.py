@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 from helpers import excerpt, placewise, read_csv, succeed
 
+from placewise import arguments as parser_module
 from placewise_core.images import encode_jpeg
+from placewise_sim.worlds import WORLDS
+from placewise_sim.worlds.conditions import CONDITIONS
+from pole_nbv_planner.search.rivals import PLANNERS
 from wbn_place_categorizer.data.pictures import DEFAULT_CLASSES
+from wbn_place_categorizer.protocols.catalogue import PROTOCOLS
+from wbn_place_categorizer.training.recipe import RECIPES
 
 LOCATE = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", "confidence", "offset_px"]
 
@@ -161,3 +167,14 @@ def test_planner_train_and_evaluate(map_file, dusk, tmp_path):
     anew = ("--train", first, "--steps", 100, "--plot", tmp_path / "cost.svg")
     assert "Learned on the test" in succeed("planner", "evaluate", map_file, second, *short, *anew)
     assert (tmp_path / "cost.svg").stat().st_size > 1000
+
+
+def test_the_choices_in_the_help_are_the_real_ones():
+    for listed, real in (
+        (parser_module.PROTOCOLS, PROTOCOLS),
+        (parser_module.NETWORKS, RECIPES),
+        (parser_module.PLANNERS, PLANNERS),
+        (parser_module.WORLDS, WORLDS),
+        (parser_module.CONDITIONS, CONDITIONS),
+    ):
+        assert set(listed) == set(real)

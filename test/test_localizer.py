@@ -118,3 +118,11 @@ def test_maps_of_one_frame_and_of_nothing_but_darkness(day_views, day, lookout):
     fixes = track(Localizer(build_map("dark", darkness)), [*darkness, day_views[0]])
     assert not any(fix.summary.localized for fix in fixes)
     assert np.isfinite([fix.pose for fix in fixes]).all()
+
+
+def test_a_standing_robot_that_is_carried_to_a_bare_wall_loses_its_pose(day_map, dusk_views, lookout):
+    localizer, last = Localizer(day_map), dusk_views[30][0]
+    assert track(localizer, dusk_views[20:31])[-1].summary.localized
+    wall = cv2.resize(np.random.default_rng(0).normal(120, 25, (6, 8, 1)), (320, 240)).astype(np.uint8)
+    carried = lookout.see(replace(last, image=cv2.cvtColor(wall, cv2.COLOR_GRAY2BGR)))
+    assert not any(fix.summary.localized for fix in track(localizer, [carried] * 3))

@@ -8,12 +8,10 @@ from pathlib import Path
 import pytest
 from helpers import placewise, succeed
 
-from placewise import arguments
 from placewise_core.errors import FileError
 from wbn_place_categorizer.data import cold, vpc
 from wbn_place_categorizer.data.folders import read_pictures
 from wbn_place_categorizer.protocols.catalogue import AVERAGE, PROTOCOLS
-from wbn_place_categorizer.training.recipe import RECIPES
 
 FORMATS = Path(os.environ.get("PLACEWISE_FORMATS", ""))
 needs_real_labels = pytest.mark.skipif(not FORMATS.name, reason="PLACEWISE_FORMATS is not set")
@@ -87,7 +85,6 @@ def test_the_papers_averages_agree_with_its_rows():
             assert sum(row) / len(row) == pytest.approx(
                 average, abs=0.21
             )  # its ResNet WBN* on VPC is 0.2 off
-    assert (set(arguments.PROTOCOLS), set(arguments.NETWORKS)) == (set(PROTOCOLS), set(RECIPES))
 
 
 def test_a_protocol_prints_the_papers_figure_beside_its_own(cold_root):

@@ -202,11 +202,11 @@ def test_two_ranks_train_one_model(streets, tmp_path):
 
 
 def test_a_target_is_adapted_to_and_never_validated_on(streets, tmp_path):
-    target, model = streets / "west" / "dim-street", tmp_path / "model"
+    target, model = streets / "known" / "north", tmp_path / "model"
     output = succeed(
         "rooms",
         "train",
-        streets / "known",
+        streets / "known" / "$outh$",
         "--target",
         target,
         "--steps",
@@ -216,8 +216,8 @@ def test_a_target_is_adapted_to_and_never_validated_on(streets, tmp_path):
         "-o",
         model,
     )
-    assert "with da-bn, from 44 pictures" in output
-    assert "validation, on 4 of them" in output
+    assert "with da-bn, from 40 pictures" in output
+    assert "validation, on 2 of them" in output
     assert ROOM_MODEL.details(model)["design"]["domains"][-1] == "target"
 
 

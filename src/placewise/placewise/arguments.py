@@ -9,6 +9,7 @@ PRESETS = ("default", "paper")
 NETWORKS = ("default", "alexnet", "resnet10", "resnet18", "amosnet", "alexnet-scratch")
 NORMALIZATIONS = ("plain", "bn", "da-bn", "wbn-star", "wbn")
 PROTOCOLS = ("cold-lighting", "cold-laboratory", "cold-both", "cold-adaptation", "vpc", "sped")
+PLANNERS = ("default", "dqn", "spin", "random", "greedy")
 WORLDS, CONDITIONS = ("street", "campus", "building"), ("day", "dusk", "night", "winter")
 
 
@@ -47,13 +48,14 @@ def _command(commands: Any, name: str, handler: str, summary: str, models: bool 
     parser.set_defaults(handler=handler)
     if models:
         parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
-        parser.add_argument("--preset", choices=PRESETS, help="our methods, or those of the papers")
+        presets = PRESETS[:1] if handler in ("demo.run", "trial.run") else PRESETS
+        parser.add_argument("--preset", choices=presets, help="our methods, or those of the papers")
     return parser
 
 
 def _recording(parser: ArgumentParser, several: bool = False) -> None:
     name, nargs = ("recordings", "+") if several else ("recording", None)
-    parser.add_argument(name, nargs=nargs, type=Path, metavar="RECORDING", help="image folder, bag or video")
+    parser.add_argument(name, nargs=nargs, type=Path, metavar="RECORDING", help="folder, bag or video")
     parser.add_argument("--image-topic", help="the camera, in a bag that has several")
 
 
@@ -226,7 +228,7 @@ def _add_simulation(commands: Any) -> None:
         commands, "sim", "live_sim.run", "map a Gazebo world, and let a lost robot find itself in it"
     )
     live.add_argument("--gui", action="store_true", help="show Gazebo's window")
-    live.add_argument("--planner", help="default, dqn, spin, random or greedy")
+    live.add_argument("--planner", choices=PLANNERS, help="default: the preset's")
     simulation = live.add_subparsers(metavar="COMMAND", help="or one of these")
     prepare = _command(simulation, "prepare", "live_sim.prepare", "only write the map and the world")
     for parser in (live, prepare):

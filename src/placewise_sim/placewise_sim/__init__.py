@@ -1,4 +1,4 @@
-"""A Gazebo world, its recorder, and a robot that replays a recording."""
+"""Gazebo worlds, their recorder and relay, and a robot that replays a recording."""
 
 from pathlib import Path
 

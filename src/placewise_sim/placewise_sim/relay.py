@@ -9,7 +9,6 @@ from gz.msgs11 import image_pb2, laserscan_pb2, odometry_pb2, twist_pb2
 from gz.transport14 import Node as GazeboNode
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
@@ -34,7 +33,6 @@ class Relay(Node):
         self.truth = OdometryTrack(TRUTH_SECONDS)  # for scoring; it is never published
         self._sensors = SensorPublisher(self)
         self._scans = self.create_publisher(LaserScan, topics.SCAN, topics.QUEUE)
-        self._clocks = self.create_publisher(Clock, "clock", topics.QUEUE)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         mount = Transform(translation=Vector3(x=LASER_MOUNT.x, y=LASER_MOUNT.y))
         link = TransformStamped(header=Header(frame_id="base_link"), child_frame_id="laser", transform=mount)
@@ -71,9 +69,7 @@ class Relay(Node):
         self._scans.publish(scan)
 
     def _on_odometry(self, message: Any) -> None:
-        stamp = time_message(stamp_of(message))
-        self._clocks.publish(Clock(clock=stamp))
-        self._sensors.publish_odometry(stamp, planar_pose(message.pose))
+        self._sensors.publish_odometry(time_message(stamp_of(message)), planar_pose(message.pose))
 
     def _on_command(self, twist: Twist) -> None:
         self._commands.publish(drive_command(twist.linear.x, twist.angular.z))

@@ -23,24 +23,17 @@ class PlaceFilter:
 
     def update(self, stamp: float, thumbnail: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """The first frame after a long gap, or after a step back in time, stands on its own."""
-        elapsed, self._stamp = stamp - self._stamp if stamp >= self._stamp else math.inf, stamp
+        elapsed = stamp - self._stamp if stamp >= self._stamp else math.inf
         view = (thumbnail - thumbnail.mean()).ravel()
         view /= np.linalg.norm(view) + 1e-9
+        kept = math.exp(-elapsed / AVERAGES_SECONDS)
         if self._view is None or view @ self._view < SAME_VIEW:
-            self._view, self._prior, self._evidence = (
-                view,
-                _spread(self._belief, CHANGES_PLACE),
-                probabilities,
-            )
-        else:
-            self._evidence = probabilities + (self._evidence - probabilities) * math.exp(
-                -elapsed / AVERAGES_SECONDS
-            )
+            self._view, self._prior, kept = view, _spread(self._belief, CHANGES_PLACE), 0.0
+        self._stamp, self._evidence = stamp, kept * self._evidence + (1 - kept) * probabilities
         self._prior = _spread(self._prior, 1 - math.exp(-elapsed / FORGETS_SECONDS))
-        # A floor that is weighted by the prior leaves a frame without history as it is.
-        joint = self._prior * self._evidence
-        surplus = self._prior - self._prior.min()
-        self._belief = (joint + MISLEADS * surplus) / (joint + MISLEADS * surplus).sum()
+        # The floor lifts only what history favours, so a frame without history stands as it is.
+        joint = self._prior * self._evidence + MISLEADS * (self._prior - self._prior.min())
+        self._belief = joint / joint.sum()
         return self._belief
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import rclpy
 from sensor_msgs.msg import Image
 
+from placewise.commands.output import given
 from placewise.demo.story import describe
 from placewise.reports.animation import save_animation
 from placewise.sightings import Lookout
@@ -61,9 +62,7 @@ def relay(options: Namespace) -> None:
 
 def run(options: Namespace) -> None:
     scenery, world = prepare(options)
-    parameters = {"device": options.device} | {
-        n: v for n in ("planner", "preset") if (v := getattr(options, n))
-    }
+    parameters = given(options, "device", "planner")
     print(f"Dropping the robot somewhere near the route, in {options.condition}", flush=True)
     with ExitStack() as stack:
         stack.enter_context(gazebo_server(world, paused=False))

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from placewise.commands.output import print_columns
 from placewise.reports.plots import check_plot
 from placewise.reports.rooms import MOST_NAMED, save_room_plot
-from placewise_core.errors import PlacewiseError
+from placewise_core.errors import FileError, PlacewiseError
 from placewise_core.images import read_image
 from placewise_core.inference.perception import Perception
 from wbn_place_categorizer.categorizer import OUTPUTS, Categorizer
@@ -29,6 +29,8 @@ def evaluate(options: Namespace) -> None:
     if unknown := set(classes) - set(categorizer.classes):
         raise PlacewiseError(f"--classes: the model does not know {', '.join(sorted(unknown))}")
     data = RoomImages.of(read_pictures(options.folders, classes), classes)
+    if not data.classes:
+        raise FileError(options.folders[0], "holds no pictures of a class that the model knows")
     perception = Perception([categorizer.head], options.device)
     seen = (perception(read_image(p.path)) for p in tqdm(data.pictures, disable=None, leave=False))
     logits, domain_logits, unknown_logits = map(

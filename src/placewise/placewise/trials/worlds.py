@@ -1,7 +1,7 @@
 """Maps one world by day, and runs every planner in it from the same starts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +9,22 @@ from tqdm import tqdm
 
 from placewise.sightings import Lookout
 from placewise.trials.episode import Outcome, run_episode
+from placewise_core.geometry import Pose
 from placewise_sim.isolation import isolate
-from placewise_sim.lockstep import simulation
+from placewise_sim.lockstep import Simulation, simulation
 from placewise_sim.recorder import drive
 from placewise_sim.sdf import Rig
 from pole_nbv_planner.planning.policy import Policy
 from pole_nbv_planner.search.rivals import PLANNERS
 from sbow_localizer.maps.keyframes import choose_keyframes
 from sbow_localizer.presets import localizer_for, map_builder
+from sbow_localizer.tracking.fix import AnyLocalizer
 
 SETTINGS = (("building", "night"), ("campus", "night"), ("building", "winter"), ("campus", "winter"))
 FIRST_WORLD = 10_000  # the shipped models were trained on worlds below this
 RIG = Rig(frame_rate=4.0, scan_rate=4.0, anti_aliasing=0)
 PAPER, CARRIED = "paper", "carried"
+TRIES_BEFORE_CARRYING = 5  # to get the robot localized somewhere
 
 
 @dataclass(frozen=True)
@@ -47,28 +50,35 @@ def run_job(job: Job, entries: Sequence[str], device: str, threads: int) -> dict
     maps = {
         name: map_builder(name)("day", lookout.watch(by_day), False) for name, lookout in lookouts.items()
     }
-    policy, random, outcomes = Policy.load(), np.random.default_rng(job.seed), {}
+    random = np.random.default_rng(job.seed)
     with simulation(job.world, job.seed, job.condition, RIG) as world:
         starts = [
             world.scenery.free_pose(random, random.uniform(-math.pi, math.pi)) for _ in range(job.episodes)
         ]
-        for entry, preset in presets.items():
-            localizer = localizer_for(maps[preset])
-            results: list[Outcome] = []
-            make = PLANNERS[{PAPER: "dqn", CARRIED: "default"}.get(entry, entry)]
-            for number, start in enumerate(
-                tqdm(starts, f"{job.world} {job.condition} {entry}", disable=None, leave=False)
-            ):
-                random = np.random.default_rng([job.seed, number])
-                if entry != CARRIED:
-                    localizer.reset()
-                # Before it can be carried away, the robot has to be localized somewhere.
-                for _ in range(5) if entry == CARRIED and not (results and results[-1].has_fix) else ():
-                    elsewhere = world.scenery.free_pose(random, 0)
-                    if run_episode(
-                        world, elsewhere, lookouts[preset], localizer, make(policy, random)
-                    ).has_fix:
-                        break
-                results.append(run_episode(world, start, lookouts[preset], localizer, make(policy, random)))
-            outcomes[entry] = results
-    return outcomes
+        return {
+            entry: list(_episodes(job, entry, world, starts, lookouts[preset], localizer_for(maps[preset])))
+            for entry, preset in presets.items()
+        }
+
+
+def _episodes(
+    job: Job, entry: str, world: Simulation, starts: Sequence[Pose], lookout: Lookout, localizer: AnyLocalizer
+) -> Iterator[Outcome]:
+    make, policy, has_fix = (
+        PLANNERS[{PAPER: "dqn", CARRIED: "default"}.get(entry, entry)],
+        Policy.load(),
+        False,
+    )
+    for number, start in enumerate(
+        tqdm(starts, f"{job.world} {job.condition} {entry}", disable=None, leave=False)
+    ):
+        random = np.random.default_rng([job.seed, number])
+        if entry != CARRIED:
+            localizer.reset()
+        for _ in range(TRIES_BEFORE_CARRYING):
+            if entry == CARRIED and not has_fix:
+                elsewhere = world.scenery.free_pose(random, 0)
+                has_fix = run_episode(world, elsewhere, lookout, localizer, make(policy, random)).has_fix
+        outcome = run_episode(world, start, lookout, localizer, make(policy, random))
+        has_fix = outcome.has_fix
+        yield outcome

@@ -12,7 +12,7 @@ from pole_nbv_planner.detection.labels import LabelledImage, read_mask
 
 FRAMING = ViewRange(sides=(0.6, 1.15), stretch=1.6, roll=0.04)
 LONGEST_BLUR = 0.006
-PIXELS = np.array([INPUT_WIDTH, INPUT_HEIGHT, INPUT_HEIGHT])
+PIXELS = (INPUT_WIDTH, INPUT_HEIGHT, INPUT_HEIGHT)
 
 
 @dataclass(frozen=True)

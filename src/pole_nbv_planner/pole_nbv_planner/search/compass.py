@@ -30,6 +30,11 @@ class Compass:
         along = np.exp(-0.5 * (wrap_angle(HEADINGS - pose.yaw - belief.route_bearing) / VIEW) ** 2)
         self.votes = np.maximum(kept * self.votes, promise(belief) * along)
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether the robot has looked all round from here."""
+        return bool(self.seen.min() > 0.99)
+
     def turns(self, pose: Pose) -> np.ndarray:
         """To each heading."""
         return wrap_angle(HEADINGS - pose.yaw)

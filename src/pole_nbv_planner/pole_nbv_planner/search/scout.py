@@ -34,8 +34,7 @@ class Scout(Planner):
         if self._needs_sweep and not self._is_sweeping:
             return False
         if self._is_sweeping:
-            is_promising = (self._compass.votes * self._trust).max() >= PROMISING
-            return bool(is_promising or self._compass.seen.min() == 1)
+            return self._has_lead or self._compass.is_complete
         if belief.off_map < 0.5 or promise(belief) > CONVINCING:
             self._progress_at = seen_from
         if promise(belief) > HOPELESS:
@@ -56,11 +55,7 @@ class Scout(Planner):
 
     def choose(self, situation: Situation) -> Move | None:
         here = situation.odometry
-        if (
-            self._needs_sweep
-            and not self._is_sweeping
-            and (self._compass.votes * self._trust).max() < PROMISING
-        ):
+        if self._needs_sweep and not self._is_sweeping and not self._has_lead:
             self._is_sweeping = True
             left, right = (
                 sum(situation.room(side * a) for a in SIDESTEPS[SIDESTEPS > 0]) for side in (1, -1)
@@ -78,6 +73,10 @@ class Scout(Planner):
             return Move(math.inf)
         self._has_aimed = True
         return turn(way)
+
+    @property
+    def _has_lead(self) -> bool:
+        return bool((self._compass.votes * self._trust).max() >= PROMISING)
 
     def _wanted(self, situation: Situation) -> float:
         return float(self._compass.turns(situation.odometry)[(self._compass.votes * self._trust).argmax()])
@@ -98,7 +97,7 @@ class Scout(Planner):
 
     def _blocked(self, situation: Situation, heading: float) -> Move | None:
         """Look round, then try the other directions; a robot that can drive in none gives up."""
-        if self._compass.seen.min() < 1:
+        if not self._compass.is_complete:
             self._abandon(heading)
         else:
             self._compass.votes[np.cos(HEADINGS - heading) > 0] = 0

@@ -42,6 +42,7 @@ class Localizer:
     def __init__(self, keyframe_map: KeyframeMap) -> None:
         self.keyframes, self._map = keyframe_map.keyframes, keyframe_map
         self._layout = Layout(keyframe_map.stations, self.keyframes.is_metric)
+        self._can_refine = self.keyframes.is_metric and self.keyframes.camera is not None
         self.reset()
 
     def reset(self) -> None:
@@ -63,12 +64,10 @@ class Localizer:
             prior = Belief.lost(len(self._layout))
         evidence = gather_evidence(self._map, self._layout, view, prior.places)
         estimate, is_contradicted = self._estimate(frame, evidence)
-        self._streak = continued(self._streak, estimate, frame.odometry)
-        if self._streak and frame.odometry:
-            evidence = replace(
-                evidence, proof=evidence.proof * self._streak.proof(estimate.pose, frame.odometry)
-            )
-        if self._is_unconfirmed(evidence):
+        streak = self._streak = continued(self._streak, estimate, frame.odometry)
+        if streak and frame.odometry:
+            evidence = replace(evidence, proof=evidence.proof * streak.proof(estimate.pose, frame.odometry))
+        if is_unconfirmed := self._is_unconfirmed(evidence):
             evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, 1.0))
         if is_contradicted:
             evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, CONTRADICTED_AGREEMENT))
@@ -77,8 +76,10 @@ class Localizer:
 
         around = self._layout.around(evidence.place, SAME_LOCATION)
         confidence = min(belief.on_map * float(belief.places[around].sum()), 1.0)
-        if evidence.verification.support < SUPPORT_AT_AN_END and self._layout.is_end(evidence.place):
-            confidence /= 2  # every spot beyond the end of a drive looks most like its last keyframe
+        # Every spot beyond the end of a drive looks most like its last keyframe.
+        is_at_end = evidence.verification.support < SUPPORT_AT_AN_END and self._layout.is_end(evidence.place)
+        if is_at_end or is_unconfirmed or is_contradicted:
+            confidence /= 2
         return Fix(
             summary=BeliefSummary(
                 localized=confidence >= SURE,
@@ -86,9 +87,7 @@ class Localizer:
                 off_map=1 - belief.on_map,
                 match=evidence.match,
                 entropy=float(entr(belief.places).sum()),
-                deviation=estimate.deviation
-                if self.keyframes.is_metric and self.keyframes.camera
-                else math.inf,
+                deviation=estimate.deviation if self._can_refine else math.inf,
                 route_bearing=self._route_bearing(evidence.keyframe, estimate.pose),
             ),
             keyframe=evidence.keyframe,

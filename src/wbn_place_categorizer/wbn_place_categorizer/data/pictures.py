@@ -57,18 +57,18 @@ class RoomImages:
         """An index into `domains` for each picture."""
         return np.array([self.domains.index(picture.domain) for picture in self.pictures], int)
 
-    def split(self, share: float) -> tuple[RoomImages, RoomImages]:
+    def split(self, share: float, target: str | None = None) -> tuple[RoomImages, RoomImages]:
         """For training and for validation, which takes the last scenes of each class in each domain.
 
-        A random split would put neighbouring frames of a video on both sides.
+        A random split would put neighbouring frames of a video on both sides. A `target` domain only trains.
         """
         cells = defaultdict(list)
         for picture in self.pictures:
             cells[picture.kind, picture.domain].append(picture)
         held_out = set()
-        for (kind, _), cell in cells.items():
+        for (kind, domain), cell in cells.items():
             scenes = [list(scene) for _, scene in groupby(cell, lambda picture: picture.scene)]
-            last = scenes[len(scenes) - int(share * len(scenes)) :] if kind else []
+            last = scenes[len(scenes) - int(share * len(scenes)) :] if kind and domain != target else []
             held_out |= {picture for scene in last for picture in scene}
         kept, rest = ([p for p in self.pictures if (p in held_out) == wanted] for wanted in (False, True))
         return RoomImages(kept, self.classes, self.domains), RoomImages(rest, self.classes, self.domains)

@@ -20,8 +20,12 @@ class Design:
     network: str
     normalization: str  # plain, bn, da-bn, wbn-star or wbn
     classes: list[str]
-    domains: list[str]  # of the normalization; with DA-BN, the target is last
+    domains: list[str]  # of the normalization
     has_unknown: bool  # one more output than classes
+
+    @property
+    def target(self) -> str | None:
+        return self.domains[-1] if self.normalization == "da-bn" else None
 
     def parts(self, weights: str | None = None) -> Parts:
         arguments = (len(self.classes) + self.has_unknown, self.normalization != "plain")
@@ -80,9 +84,9 @@ class RoomNetwork(nn.Module):
         """From RGB pictures to what `judge` takes."""
         return nn.Sequential(self._source(), self.frozen).eval()
 
-    def judge(self, encoded: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def judge(self, encoded: Tensor, sources: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
         """Calibrated class logits, domain logits, and the log-odds that the place is of no known kind."""
-        logits, domain_logits = self.trainable(encoded)
+        logits, domain_logits = self.trainable(encoded, sources)
         known = logits[:, : len(self.design.classes)]
         if self.familiarity is None:
             return known / self.temperature, domain_logits, torch.full_like(known[:, 0], -1e4)

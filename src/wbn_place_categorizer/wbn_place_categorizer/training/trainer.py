@@ -43,7 +43,7 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         design = _design(data, recipe)
         network = RoomNetwork(design, self._build(design, recipe.weights)).to(self._rank.device)
-        training, validation = data.split(recipe.validation_share)
+        training, validation = data.split(recipe.validation_share, design.target)
         views = self._views(training, range(recipe.views))
         labels, sources = (np.tile(part, recipe.views) for part in (training.labels, training.sources))
         is_known = (labels != UNLABELLED) & (labels < len(data.classes))
@@ -75,8 +75,15 @@ class Trainer:
         """`numbers` are the views of each picture."""
         views = self._views(data, numbers)
         rows = (range(n, min(n + JUDGED_AT_ONCE, len(views))) for n in range(0, len(views), JUDGED_AT_ONCE))
+        # DA-BN has statistics for each domain that it trained on; any other counts as its target.
+        own = data.domains == network.design.domains and network.design.target
+        known = data.sources if own else np.zeros(len(data), int)
+        sources = torch.tensor(np.tile(known, len(numbers)), device=self._rank.device)
+        batches = zip(
+            self._samples(network, recipe, views).batches(rows), sources.split(JUDGED_AT_ONCE), strict=True
+        )
         with torch.no_grad():
-            outputs = [network.judge(batch) for batch in self._samples(network, recipe, views).batches(rows)]
+            outputs = [network.judge(batch, domains if own else None) for batch, domains in batches]
         logits, domain_logits, unknown = (
             torch.cat(part).cpu().numpy() for part in zip(*outputs, strict=True)
         )
