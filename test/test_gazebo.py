@@ -58,9 +58,9 @@ def test_a_lost_robot_finds_itself_in_gazebo_over_ros(tmp_path):
         "--seed",
         1,
         "--length",
-        14,
+        16,
         "--start",
-        4,
+        2,
         "-o",
         tmp_path,
     )

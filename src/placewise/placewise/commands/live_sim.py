@@ -3,7 +3,7 @@
 import math
 import shutil
 from argparse import Namespace
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +56,7 @@ def prepare(options: Namespace) -> tuple[Scenery, Path]:
 
 
 def relay(options: Namespace) -> None:
-    with ros_context(options.ros_args), closing(Relay()) as node:
+    with ros_context(options.ros_args), closing(Relay()) as node, suppress(KeyboardInterrupt):
         rclpy.spin(node)
 
 

@@ -42,7 +42,13 @@ def run(options: Namespace) -> None:
         )
     summary = summarize({entry: [outcome for part in parts for outcome in part[entry]] for entry in entries})
     print_columns(
-        [["planner", *SHOWN], *([name, *(own[key] for key in SHOWN)] for name, own in summary.items())]
+        [
+            ["planner", *SHOWN],
+            *(
+                [name, *("-" if own[key] is None else f"{own[key]:.3g}" for key in SHOWN)]
+                for name, own in summary.items()
+            ),
+        ]
     )
     if options.json:
         with replacing(options.json) as draft:

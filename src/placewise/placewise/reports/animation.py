@@ -67,6 +67,7 @@ def save_animation(
         plan.mark(above, Pose(status.x, status.y, status.yaw), colour, 5 + 8 * status.confidence)
         if pose := truth.at(stamp):
             plan.mark(above, pose, TRUTH, 6)
+        above[:26] = 255
         caption = f"{max(stamp - start, 0):.1f} s: {status.state}, {status.confidence:.0%}"
         cv2.putText(above, caption, (8, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
         view = draw_poles(decode_message(image), landmarks.poles, SIDE * image.width // image.height)
