@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from helpers import excerpt, placewise, read_csv, succeed
 
-from placewise import arguments as parser_module
+from placewise.arguments import rooms as room_options
+from placewise.arguments import simulation as sim_options
 from placewise_core.images import encode_jpeg
 from placewise_sim.worlds import WORLDS
 from placewise_sim.worlds.conditions import CONDITIONS
@@ -171,10 +172,10 @@ def test_planner_train_and_evaluate(map_file, dusk, tmp_path):
 
 def test_the_choices_in_the_help_are_the_real_ones():
     for listed, real in (
-        (parser_module.PROTOCOLS, PROTOCOLS),
-        (parser_module.NETWORKS, RECIPES),
-        (parser_module.PLANNERS, PLANNERS),
-        (parser_module.WORLDS, WORLDS),
-        (parser_module.CONDITIONS, CONDITIONS),
+        (room_options.PROTOCOLS, PROTOCOLS),
+        (room_options.NETWORKS, RECIPES),
+        (sim_options.PLANNERS, PLANNERS),
+        (sim_options.WORLDS, WORLDS),
+        (sim_options.CONDITIONS, CONDITIONS),
     ):
         assert set(listed) == set(real)

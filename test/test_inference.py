@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torchvision.transforms.functional import normalize
 from transformers import Dinov2Config, Dinov2Model
 
 from placewise_core.errors import PlacewiseError
 from placewise_core.images import network_input
 from placewise_core.inference.devices import resolve_device
-from placewise_core.inference.heads import PICTURE
+from placewise_core.inference.heads import COARSE, PICTURE
 from placewise_core.inference.identity import LOCAL_BLOCK
 from placewise_core.inference.network import Network
 from placewise_core.inference.perception import Perception
@@ -31,7 +33,8 @@ def test_the_trunk_equals_the_published_model(day):
     ours = Trunk()(to_float_rgb(torch.from_numpy(network_input(day[0].image))[None]))
     config = Dinov2Config(hidden_size=384, num_attention_heads=6, image_size=518)
     model = Dinov2Model.from_pretrained(locate_weights().parent, config=config, dtype=torch.float32)
-    theirs = model(torch.nn.functional.avg_pool2d(ours.image, 2), output_hidden_states=True)
+    standardized = normalize(ours.image, IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
+    theirs = model(torch.nn.functional.avg_pool2d(standardized, 2), output_hidden_states=True)
     local = torch.nn.functional.layer_norm(theirs.hidden_states[LOCAL_BLOCK], [384])
     assert relative_error(ours.summary, theirs.pooler_output) < 0.01
     assert relative_error(ours.scene.flatten(2).mT, theirs.last_hidden_state[:, 1:]) < 0.01
@@ -49,6 +52,7 @@ def test_each_runtime_equals_plain_torch(day, dusk, device, full_precision, tole
     # All results are taken first: a later frame must not overwrite an earlier one's.
     for image, results in zip(images, [perception(image) for image in images], strict=True):
         assert (results.pop(PICTURE) == network_input(image)).all()
+        del results[COARSE]
         references = plain(torch.from_numpy(network_input(image))[None])
         for result, reference in zip(results.values(), references, strict=True):
             assert relative_error(result, reference[0]) < tolerance

@@ -47,7 +47,7 @@ def trained(tmp_path, normalization, features, labels, sources):
         weight_decay=0,
         noise=0,
     )
-    fit(model, Lessons(Encoded(features, "cpu"), labels, sources), recipe, Rank(), tmp_path / "checkpoint")
+    fit(model, Lessons(Encoded(features, "cpu"), labels, sources), recipe, Rank(), tmp_path / normalization)
     return [logits.argmax(1).numpy() for logits in model(torch.from_numpy(features))]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from placewise_core.errors import FileError
 
+SEPARATORS = str.maketrans(',;"', "   ")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -20,10 +21,12 @@ def read_text(path: Path) -> str:
 
 
 def read_numbers(path: Path, text: str, columns: int) -> np.ndarray:
-    """Rows separated by commas or white space. `path` is where the text came from."""
+    """Rows separated by commas, semicolons or white space. `path` is where the text came from."""
     expected = f"expected rows of {columns} numbers"
     try:
-        rows = np.loadtxt(text.replace(",", " ").splitlines(), ndmin=2) if text.strip() else np.zeros((0, 0))
+        rows = (
+            np.loadtxt(text.translate(SEPARATORS).splitlines(), ndmin=2) if text.strip() else np.zeros((0, 0))
+        )
     except ValueError as error:
         raise FileError(path, f"{expected}: {str(error).partition(';')[0]}") from error
     if rows.shape[1] != columns:

@@ -1,38 +1,61 @@
 """SigLIP as a teacher. Its zero-shot opinions of each view are model-labelled soft targets."""
 
 import os
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
 
 from placewise_core.errors import PlacewiseError
 
 PROMPTS = ("a photo of a {}.", "this is a picture of a {}.", "a corner of a {}.", "a {} seen from inside.")
-WORDING = {"outdoor": "street or landscape outdoors"}
+# No one phrase describes these classes, so a view scores by the best of several.
+VARIETIES = {
+    "outdoor": (
+        "street",
+        "park",
+        "courtyard",
+        "plaza",
+        "footpath outdoors",
+        "building facade",
+        "parking lot",
+        "campus",
+    )
+}
 
 
 class Teacher:
     def __init__(self, name: str) -> None:
         """`name` is a SigLIP model on Hugging Face, or a folder."""
         self._name = name
-        self.class_vectors = cache(self._class_vectors)
+        self._vector = cache(self._text_vector)
 
     @cached_property
     def _model(self) -> Any:
         return self._load("SiglipModel").requires_grad_(False)
 
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return self._load("AutoTokenizer")
+
     def image_encoder(self) -> nn.Module:
         return _ImageEncoder(self._model.vision_model)
 
-    def _class_vectors(self, classes: tuple[str, ...]) -> Tensor:
-        """Their products with a view's encoding are its logits."""
-        texts = [p.format(WORDING.get(name, name.replace("_", " "))) for name in classes for p in PROMPTS]
-        tokens = self._load("AutoTokenizer")(texts, padding="max_length", return_tensors="pt").input_ids
-        encoded = self._model.text_model(tokens.to(self._model.text_model.head.weight.device)).pooler_output
-        by_class = functional.normalize(encoded).view(len(classes), len(PROMPTS), -1).mean(dim=1)
-        return functional.normalize(by_class).cpu() * self._model.logit_scale.exp().item()
+    def logits(self, encoded: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+        """From the image encoder's rows, a column for each class."""
+        varieties = (VARIETIES.get(name, [name.replace("_", " ")]) for name in classes)
+        return np.column_stack(
+            [np.max([encoded @ self._vector(kind) for kind in kinds], axis=0) for kinds in varieties]
+        )
+
+    def _text_vector(self, kind: str) -> np.ndarray:
+        texts, text_model = [prompt.format(kind) for prompt in PROMPTS], self._model.text_model
+        tokens = self._tokenizer(texts, padding="max_length", return_tensors="pt").input_ids
+        encoded = functional.normalize(text_model(tokens).pooler_output).mean(dim=0)
+        return (functional.normalize(encoded, dim=0) * self._model.logit_scale.exp()).numpy()
 
     def _load(self, kind: str) -> Any:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

@@ -117,7 +117,7 @@ class Trainer:
     def _opinions(self, design: Design, name: str, views: Sequence[View], rows: np.ndarray) -> np.ndarray:
         teacher, opinions = self._teacher(name), np.zeros((len(views), len(design.classes)), np.float32)
         encoded = self._encode(cache_name(name), teacher.image_encoder, [views[row] for row in rows], False)
-        opinions[rows] = encoded.astype(np.float32) @ teacher.class_vectors(tuple(design.classes)).numpy().T
+        opinions[rows] = teacher.logits(encoded.astype(np.float32), design.classes)
         return opinions
 
     def _encode(

@@ -1,0 +1,64 @@
+"""Options of `map`, `locate`, `replay`, `nodes` and `bag`."""
+
+from pathlib import Path
+from typing import Any
+
+from placewise.arguments.shared import (
+    add_command,
+    add_csv,
+    add_group,
+    add_map,
+    add_model,
+    add_plot,
+    add_recording,
+    positive,
+)
+
+
+def add_maps(commands: Any) -> None:
+    maps = add_group(commands, "map", "build, extend or describe a map")
+    build = add_command(maps, "build", "maps.build", "make a map, in the frame of the first recording")
+    build.add_argument("-o", "--output", type=Path, required=True, metavar="MAP")
+    build.add_argument("--no-pictures", action="store_true", help="leave out the keyframes' thumbnails")
+    add = add_command(maps, "add", "maps.add", "align further drives with a map and merge them into it")
+    add_map(add)
+    add.add_argument("-o", "--output", type=Path, metavar="MAP", help="write here instead of changing MAP")
+    for parser in (build, add):
+        add_recording(parser, several=True)
+        parser.add_argument(
+            "--no-align", action="store_true", help="trust the poses; append drives that have none"
+        )
+    info = add_command(maps, "info", "maps.info", "describe a map", models=False)
+    add_map(info)
+    add_plot(info, "it")
+
+
+def add_locating(commands: Any) -> None:
+    locate = add_command(commands, "locate", "locate.locate", "find each frame of a recording on a map")
+    replay = add_command(
+        commands, "replay", "locate.replay", "run all three models on a recording, without ROS"
+    )
+    for parser in (locate, replay):
+        add_map(parser)
+        add_recording(parser)
+        add_csv(parser)
+    locate.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
+    locate.add_argument(
+        "--tolerance", type=positive, default=1.5, metavar="METRES", help="for scoring; default: %(default)s"
+    )
+    add_model(replay, "--room-model")
+    add_model(replay, "--pole-model")
+
+
+def add_ros(commands: Any) -> None:
+    nodes = add_command(commands, "nodes", "nodes.run", "run the three nodes in one process")
+    nodes.add_argument("--map", type=Path, help="or set the localizer's `map` parameter")
+    nodes.set_defaults(device=None)  # leaves the choice to the nodes' parameter
+    bags = add_group(commands, "bag", "play recordings")
+    play = add_command(bags, "play", "bag.play", "publish a recording's camera and odometry", models=False)
+    add_recording(play)
+    play.add_argument(
+        "--fps", type=positive, help="frames a second; default: as recorded, or 5 without stamps"
+    )
+    for parser in (nodes, play):
+        parser.add_argument("--ros-args", nargs="...", help="remappings and parameters; must come last")

@@ -1,0 +1,72 @@
+"""The kinds of value and the options that many commands have."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+PRESETS = ("default", "paper")
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    if int(text) < 0:
+        raise ArgumentTypeError("must not be negative")
+    return int(text)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ArgumentTypeError("must be above 0")
+    return float(text)
+
+
+def add_group(commands: Any, name: str, summary: str) -> Any:
+    return commands.add_parser(name, help=summary).add_subparsers(required=True, metavar="COMMAND")
+
+
+def add_command(commands: Any, name: str, handler: str, summary: str, models: bool = True) -> ArgumentParser:
+    parser: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(handler=handler)
+    if models:
+        parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
+        presets = PRESETS[:1] if handler in ("demo.run", "trial.run") else PRESETS
+        parser.add_argument("--preset", choices=presets, help="our methods, or those of the papers")
+    return parser
+
+
+def add_recording(parser: ArgumentParser, several: bool = False) -> None:
+    name, nargs = ("recordings", "+") if several else ("recording", None)
+    parser.add_argument(name, nargs=nargs, type=Path, metavar="RECORDING", help="folder, bag or video")
+    parser.add_argument("--image-topic", help="the camera, in a bag that has several")
+
+
+def add_map(parser: ArgumentParser) -> None:
+    parser.add_argument("map", type=Path, metavar="MAP", help="from `placewise map build`")
+
+
+def add_csv(parser: ArgumentParser, history: bool = True) -> None:
+    parser.add_argument(
+        "--csv", type=Path, metavar="FILE", help="write the table here instead of printing it"
+    )
+    if history:
+        parser.add_argument("--single-frame", action="store_true", help="judge each frame without history")
+
+
+def add_model(parser: ArgumentParser, flag: str = "--model") -> None:
+    parser.add_argument(flag, type=Path, metavar="FILE", help="use this model instead of the shipped one")
+
+
+def add_plot(parser: ArgumentParser, subject: str) -> None:
+    parser.add_argument("--plot", type=Path, metavar="FILE", help=f"draw {subject} as a PNG, SVG or PDF")
+
+
+def add_training(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    parser.add_argument("--steps", type=count, help="default: the method's schedule")
+    parser.add_argument("--seed", type=seed, default=0)
