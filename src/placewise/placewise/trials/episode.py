@@ -34,8 +34,12 @@ class Outcome:
     noticed: bool  # none of them came later than NOTICES_WITHIN frames from the start
 
     @property
+    def is_wrong(self) -> bool:
+        return self.has_fix and (self.error > MAX_ERROR or self.yaw_error > MAX_YAW_ERROR)
+
+    @property
     def is_success(self) -> bool:
-        return self.has_fix and self.error <= MAX_ERROR and self.yaw_error <= MAX_YAW_ERROR
+        return self.has_fix and not self.is_wrong and self.seconds <= LIMITS.max_time
 
     @property
     def charged_seconds(self) -> float:

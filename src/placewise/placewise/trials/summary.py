@@ -25,7 +25,7 @@ def _entry(name: str, outcomes: Sequence[Outcome], subsets: Mapping[str, list[bo
     entry: dict[str, Any] = {
         "episodes": len(outcomes),
         "success_rate": float(np.mean([o.is_success and (o.noticed or name != CARRIED) for o in outcomes])),
-        "wrong": sum(not outcome.is_success for outcome in fixes),
+        "wrong": sum(outcome.is_wrong for outcome in outcomes),
         "false_poses": sum(outcome.false_poses for outcome in outcomes),
         "collisions": sum(outcome.collided for outcome in outcomes),
         "median_travel_m": _median(outcome.metres for outcome in outcomes),
