@@ -16,7 +16,8 @@ from timing import median_ms, yardstick_ms
 
 from placewise.pipeline import Pipeline
 from placewise.sightings import Lookout
-from placewise_core.images import decode_message, encode_jpeg
+from placewise_core.decoding import decode_message
+from placewise_core.images import encode_jpeg
 from placewise_core.inference.perception import Perception
 from placewise_core.recordings.folder import ImageFolder
 from placewise_sim import SAMPLE

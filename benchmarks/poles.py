@@ -17,8 +17,8 @@ import numpy as np
 from scipy.signal import find_peaks
 from timing import median_ms
 
+from placewise_core.decoding import read_image
 from placewise_core.frames import Frame
-from placewise_core.images import read_image
 from placewise_core.inference.heads import Head
 from placewise_core.inference.perception import Perception
 from placewise_core.values import Pole, confident

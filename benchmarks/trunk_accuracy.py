@@ -13,7 +13,8 @@ from torch import nn
 from torch.nn import functional
 from trunk_candidates import CANDIDATES
 
-from placewise_core.images import list_images, network_input, read_image
+from placewise_core.decoding import read_image
+from placewise_core.images import list_images, network_input
 from placewise_core.inference.batches import Frozen, accelerated
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.trunk import TrunkFeatures

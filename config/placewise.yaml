@@ -1,4 +1,10 @@
 # Copy this file, change it, and pass it as `config:=FILE`. docs/nodes.md lists every parameter.
+/**:
+  ros__parameters:
+    base_frame: base_link
+    # x y z roll pitch yaw on the base, in metres and radians. Empty takes it from tf_static.
+    camera_mount: ""
+
 /**/pole_nbv_planner:
   ros__parameters:
     # The circle round the base's origin that holds the whole robot, in metres.
@@ -15,3 +21,6 @@
 /**/sbow_localizer:
   ros__parameters:
     map_frame: map
+    publish_initial_pose: true
+    # map -> odom. Leave it off while AMCL publishes that.
+    publish_tf: false

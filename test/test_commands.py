@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from helpers import excerpt, placewise, read_csv, succeed
@@ -179,3 +183,35 @@ def test_the_choices_in_the_help_are_the_real_ones():
         (sim_options.CONDITIONS, CONDITIONS),
     ):
         assert set(listed) == set(real)
+
+
+@pytest.mark.parametrize("command", ["map", "poles"])
+def test_a_run_that_is_killed_while_it_saves_leaves_the_earlier_file(drive, tmp_path, command):
+    """A limit on file size kills the process in the middle of a write."""
+    (kept := tmp_path / "kept").write_text("earlier work")
+    (tmp_path / "images").symlink_to(drive)
+    (tmp_path / "poles.csv").write_text("frame,x,y_top,y_bottom\n020.jpg,50,10,200")
+    arguments = ["build", drive] if command == "map" else ["train", tmp_path, "--steps", 1, "--batch", 2]
+    program = """if True:
+        import resource, signal
+        from placewise.cli import main
+        from placewise_core import storage
+
+        def save_file(*arguments, save=storage.save_file):
+            signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+            save(*arguments)
+
+        storage.save_file = save_file
+        main()
+    """
+    result = subprocess.run([sys.executable, "-c", program, command, *map(str, arguments), "-o", kept])
+    assert result.returncode == -signal.SIGXFSZ
+    assert kept.read_text() == "earlier work"
+
+
+def test_an_output_never_replaces_an_input(map_file, drive):
+    result = placewise("locate", map_file, drive, "--csv", map_file)
+    assert "is also this command's map" in result.stderr
+    assert "is also this command's recording" in placewise("map", "build", drive, "-o", drive).stderr

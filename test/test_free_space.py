@@ -9,7 +9,7 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from placewise_core.scans import scan_from_message
-from placewise_core.static_frames import StaticFrames
+from placewise_core.transforms import TransformTree
 from pole_nbv_planner.search.free_space import MARGIN, FreeSpace
 
 RADIUS = 0.25
@@ -74,7 +74,7 @@ def test_static_frames_are_chained_through_their_common_root():
         moved = Transform(translation=Vector3(x=x), rotation=turn)
         return TransformStamped(header=Header(frame_id=parent), child_frame_id=child, transform=moved)
 
-    frames = StaticFrames()
+    frames = TransformTree()
     frames.add(TFMessage(transforms=[link("footprint", "base", 0.1), link("/footprint", "mast", 0.5, True)]))
     frames.add(TFMessage(transforms=[link("mast", "laser", 0.1), link("a", "b", 1.0), link("b", "a", 1.0)]))
     np.testing.assert_allclose(frames.pose_of("/laser", "base")[0], [-1, 0, 0, 0.3], atol=1e-9)

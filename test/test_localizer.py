@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from helpers import changed, track
 
-from placewise_core.geometry import Camera, Pose
+from placewise_core.cameras import Camera
+from placewise_core.geometry import Pose
 from sbow_localizer.maps.building import build_map
 from sbow_localizer.maps.map_file import load_map
 from sbow_localizer.scoring import Score
@@ -91,7 +92,7 @@ def test_without_a_metric_map_the_offset_gives_the_heading(day_views, day, looko
     localizer = Localizer(build_map("route", changed(day_views[:60:4], true_pose=None)))
     fix = localizer.update(*lookout.see(replace(day[20], image=np.roll(day[20].image, shift, axis=1))))
     assert fix.offset_px == pytest.approx(shift, abs=1)
-    assert fix.pose == pytest.approx((5, 0, shift / day.camera.fx), abs=0.01)
+    assert fix.pose == pytest.approx((5, 0, shift / day.optics.camera.fx), abs=0.01)
 
 
 def test_another_size_and_field_of_view_give_the_same_pose(localizer, day, lookout):

@@ -57,8 +57,14 @@ def test_images_are_undistorted_and_turned_with_their_calibration(sequence):
     frame = next(iter(open_recording(sequence)))
     assert frame.image.shape == (16, 12, 3)
     assert np.argwhere(frame.image[..., 0]).tolist() == [[4, 9]]
-    assert frame.camera.resized(1232, 1616)[2:] == pytest.approx((399.433, 399.433, 1231 - 621.669, 826.362))
+    assert frame.camera.resized(1232, 1616)[2:6] == pytest.approx((399.433, 399.433, 1231 - 621.669, 826.362))
+    assert frame.mount == pytest.approx((0.035, 0, 1.23, 0, 0, 0), abs=0.01)
     assert frame.stamp == pytest.approx(START / 1e6, abs=1e-6)
+
+
+def test_the_cameras_place_in_the_head_is_read(sequence):
+    (sequence.parent / "x_lb3_c5.csv").write_text("0.04,0.0,0.0,160.9,89.9,160.6\n")
+    assert open_recording(sequence).optics.mount == pytest.approx((0.075, 0, 1.23, 0, 0, 0), abs=0.02)
 
 
 def test_north_east_down_becomes_east_north_up_across_nan_rows(sequence):

@@ -1,46 +1,18 @@
+import re
 import subprocess
-import time
-from itertools import count
 
 import numpy as np
 import pytest
-from helpers import PLACEWISE, excerpt
-from rcl_interfaces.srv import SetParameters
+from helpers import PLACEWISE, excerpt, succeed
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
-from rclpy.qos import qos_profile_sensor_data
-from ros_harness import NODES, PER_FRAME
-from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
+from ros_harness import NODES, PER_FRAME, Robot
+from sensor_msgs.msg import Image
+from visualization_msgs.msg import MarkerArray
 
-from placewise_core.images import encode_jpeg
+from placewise.sightings import Lookout
 from placewise_core.messages import planar_pose, seconds
 from placewise_core.ros import topics
-from placewise_core.ros.conversions import image_message, time_message
-
-
-class Camera:
-    """Repeats a picture with rising stamps until the nodes have answered."""
-
-    def __init__(self, network, compressed=False, qos=10):
-        self.network, self.compressed, self.stamps = network, compressed, count(100)
-        kind, suffix = (CompressedImage, "/compressed") if compressed else (Image, "")
-        self.publisher = network.probe.create_publisher(kind, topics.IMAGE + suffix, qos)
-
-    def publish(self, image, stamp):
-        header = Header(stamp=time_message(stamp))
-        jpeg = CompressedImage(header=header, format="jpg", data=encode_jpeg(image, 95))
-        self.publisher.publish(jpeg if self.compressed else image_message(header, image))
-
-    def show(self, image, outputs=tuple(PER_FRAME)):
-        deadline = time.monotonic() + 120
-        while time.monotonic() < deadline:
-            stamp = next(self.stamps)
-            self.publish(image, stamp)
-            self.network.spin(0.5)
-            answers = [m for t in outputs for m in self.network.heard[t] if seconds(m.header.stamp) == stamp]
-            if len(answers) == len(outputs):
-                return answers
-        pytest.fail(self.network.log())
 
 
 def test_a_played_recording_gets_all_outputs_and_right_poses(network, map_file, dusk, tmp_path):
@@ -71,59 +43,34 @@ def test_a_played_recording_gets_all_outputs_and_right_poses(network, map_file, 
 
 
 def test_three_processes_answer_as_one_does(network, map_file, day):
-    camera = Camera(network)
+    robot = Robot(network)
     together = network.start("placewise", "nodes", "--map", map_file)
-    category, landmarks, status = camera.show(day[30].image)
+    category, landmarks, status = robot.show_picture(day[30].image)
     assert network.probe.count_subscribers(topics.IMAGE) == 1
     together.terminate()
     assert together.wait(30) == 0
     for package in NODES:
         network.start(package, map=map_file)
-    alone = camera.show(day[30].image)
+    alone = robot.show_picture(day[30].image)
     np.testing.assert_allclose(alone[0].probabilities, category.probabilities, atol=0.02)
     assert alone[1].poles[0].x == pytest.approx(landmarks.poles[0].x, abs=0.5)
     assert (alone[2].x, alone[2].y, alone[2].yaw) == pytest.approx((status.x, status.y, status.yaw), abs=0.01)
     assert (alone[2].keyframe, alone[2].state) == (status.keyframe, status.state) == ("030.jpg", "localized")
 
 
-@pytest.mark.parametrize("compressed", [False, True])
-def test_a_best_effort_camera_is_heard_and_bad_frames_are_skipped(network, map_file, day, compressed):
-    node = network.start("sbow_localizer", map=map_file)
-    network.wait(lambda: f"no images on {network.namespace}/camera/image_raw" in network.log())
-    camera = Camera(network, compressed, qos_profile_sensor_data)
-    assert camera.show(day[50].image, [topics.STATUS])[0].keyframe == "050.jpg"
-    header = Header(stamp=time_message(next(camera.stamps)))
-    short = Image(header=header, width=64, height=48, step=192, encoding="bgr8", data=bytes(100))
-    camera.publisher.publish(CompressedImage(header=header, format="jpg") if compressed else short)
-    network.wait(lambda: "skipped frame 1" in network.log())
-    assert camera.show(day[51].image, [topics.STATUS])[0].keyframe == "051.jpg"
-    assert node.poll() is None
-
-
-def test_a_late_frame_is_skipped_and_a_clock_jump_is_not(network, map_file, day):
-    network.start("sbow_localizer", map=map_file)
-    camera = Camera(network)
-    now = seconds(camera.show(day[50].image, [topics.STATUS])[0].header.stamp)
-    camera.publish(day[49].image, now - 0.5)
-    network.spin(0.5)
-    camera.stamps = count(5)
-    assert camera.show(day[10].image, [topics.STATUS])[0].keyframe == "010.jpg"
-    assert "049.jpg" not in [status.keyframe for status in network.heard[topics.STATUS]]
-
-
 def test_each_node_survives_its_lifecycle_while_the_others_go_on(network, map_file, day):
     network.start("placewise", "nodes", "--map", map_file)
-    camera = Camera(network)
-    camera.show(day[5].image)
+    robot = Robot(network)
+    robot.show_picture(day[5].image)
     for node, topic in zip(NODES, PER_FRAME, strict=True):
         assert network.transition(node, "deactivate")
         assert network.transition(node, "cleanup")
         before = len(network.heard[topic])
-        camera.show(day[5].image, [other for other in PER_FRAME if other != topic])
+        robot.show_picture(day[5].image, [other for other in PER_FRAME if other != topic])
         assert len(network.heard[topic]) == before
         assert network.transition(node, "configure")
         assert network.transition(node, "activate")
-        camera.show(day[5].image)
+        robot.show_picture(day[5].image)
     for node in NODES:
         assert network.transition(node, "shutdown")
     network.wait(lambda: not network.probe.count_subscribers(topics.IMAGE))
@@ -141,7 +88,48 @@ def test_a_managed_node_recovers_from_a_failed_configure(network, map_file, day)
     assert network.transition("sbow_localizer", "configure")
     assert not set_map()
     assert network.transition("sbow_localizer", "activate")
-    assert Camera(network).show(day[5].image, [topics.STATUS])[0].keyframe == "005.jpg"
+    assert Robot(network).show_picture(day[5].image, [topics.STATUS])[0].keyframe == "005.jpg"
+
+
+def test_a_config_as_people_save_it_is_read_and_its_mistakes_are_reported(network, map_file, tmp_path):
+    lines = [
+        "\ufeff/**:\n  ros__parameters:\n    max_time: 30\n    camera_mount: [0.1, 0.0, 0.3, 0.0, 0.0, 0.0]",
+        "/**/pole_nbv_planner:\n  ros__parameters:\n    robot_raduis: 0.4",
+        "/**/sbow_localizer:\n  ros__parameters:\n    max_speed: 0.1",
+        "/**/sbow_localiser:\n  ros__parameters:\n    publish_tf: true",
+        "amcl:\n  ros__parameters:\n    alpha1: 0.2",
+    ]
+    (config := tmp_path / "config.YAML").write_bytes("\n\n".join(lines).replace("\n", "\r\n").encode())
+    network.start("placewise", "nodes", "--map", map_file, "--ros-args", "--params-file", config)
+    network.wait(lambda: "it belongs to pole_nbv_planner" in network.log())
+    assert "no parameter 'robot_raduis'; did you mean 'robot_radius'?" in network.log()
+    assert "no node is called 'sbow_localiser'" in network.log()
+    assert not re.search("max_time|amcl|camera_mount", network.log())
+    network.wait(lambda: "robot_raduis" in network.diagnosis("pole_nbv_planner: state").message)
+    asked = GetParameters.Request(names=["max_time"])
+    assert network.call(GetParameters, "pole_nbv_planner/get_parameters", asked).values[0].double_value == 30
+
+
+def test_debug_images_and_markers_come_to_whoever_subscribes(network, map_file, day):
+    network.start("placewise", "nodes", "--map", map_file)
+    images = [network.listen(Image, f"{node}/debug_image") for node in NODES]
+    markers = [network.listen(MarkerArray, f"{node}/markers") for node in NODES]
+    robot = Robot(network)
+    while not all(images + markers):
+        robot.show(day[30])
+    assert [heard[-1].width for heard in images] == [560, 560, 1120]
+    assert "outdoor" in markers[0][-1].markers[0].text
+    best, _, keyframes = markers[2][0].markers
+    assert planar_pose(best.pose).distance_to(day.poses[30]) < 0.1
+    assert (keyframes.header.frame_id, len(keyframes.points)) == ("map", len(day))
+
+
+def test_a_paper_map_brings_its_detector_to_a_planner_in_another_process(network, day, tmp_path):
+    succeed("map", "build", excerpt(day, range(5), tmp_path / "a"), "--preset", "paper", "-o", tmp_path / "m")
+    network.start("pole_nbv_planner", map=tmp_path / "m")
+    (landmarks,) = Robot(network).show(day[30], outputs=[topics.LANDMARKS])
+    expected = Lookout(preset="paper").see(day[30])[2]
+    assert landmarks.poles[0].score == pytest.approx(expected[0].score, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +137,8 @@ def test_a_managed_node_recovers_from_a_failed_configure(network, map_file, day)
     [
         ([], "has no map"),
         (["--map", "absent.map"], "absent.map"),
-        (["--ros-args", "-p", "max_speed:=9.0"], "max_speed"),
+        (["--ros-args", "-p", "max_speed:=9.0"], "max_speed is 9.0, outside"),
+        (["--ros-args", "-p", "auto_start:=often"], "auto_start takes one bool"),
     ],
 )
 def test_nodes_that_cannot_start_say_why_in_one_line(arguments, cause):

@@ -62,12 +62,12 @@ def test_a_shipped_detector_reports_a_drawn_pole_in_source_pixels(day, preset):
     perception = Perception([detector.head])
     for scale in (1, 3):
         scaled = type(frame)("", 0, cv2.resize(frame.image, None, fx=scale, fy=scale), camera=frame.camera)
-        features = perception(scaled.image)
+        features = perception.see(scaled)
         found = next(pole for pole in detector.detect(scaled, features) if abs(pole.x / scale - 205) < 4)
         assert found.score > 0.3
         assert landmark_vector(features)[2] > 0
         assert (found.y_top / scale, found.y_bottom / scale) == pytest.approx((40, 160), abs=35)
-        assert scaled.bearing(found.x) == pytest.approx(-math.atan(45 / 228), abs=0.02)
+        assert found.bearing == pytest.approx(-math.atan(45 / 228), abs=0.02)
 
 
 @pytest.mark.parametrize("value", [1, 255])

@@ -4,19 +4,14 @@ import cv2
 import numpy as np
 import pytest
 from helpers import excerpt
-from nav_msgs.msg import Odometry
-from rclpy.serialization import serialize_message
-from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
-from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 
+from placewise_core.cameras import Mount
 from placewise_core.errors import FileError
 from placewise_core.geometry import Pose
 from placewise_core.odometry import OdometryTrack
-from placewise_core.recordings import open_recording
+from placewise_core.optics import Optics
+from placewise_core.recordings import Choices, open_recording
 from placewise_core.recordings.trajectory import read_trajectory
-from placewise_core.ros.conversions import camera_message, image_message, pose_message, time_message
 
 TUM = "1.0 1 2 0 0 0 0 1\n1.5 3 4 0 0 0 0.7071068 0.7071068\n"
 
@@ -32,6 +27,7 @@ def trajectory(tmp_path, text):
         TUM,
         "\ufeff" + TUM.replace("\n", "\r\n\r\n"),
         "t,x,y,z,qx,qy,qz,qw\n" + TUM.replace(" ", ","),
+        "x [m],y [m],z [m],q_w,q_x,q_y,q_z,time\n1,2,0,1,0,0,0,1.0\n3,4,0,0.7071068,0,0,0.7071068,1.5\n",
         "# a drive\n" + TUM.replace(" ", "\t"),
         "1.0 1 2 0 -0.5 0.5 -0.5 0.5\n1.5 3 4 0 -0.7071068 0 0 0.7071068\n",  # the camera's own axes
     ],
@@ -58,6 +54,9 @@ def test_kitti_axes_become_those_of_ros(tmp_path):
         (TUM.replace(".", ","), "decimal mark"),
         (TUM.replace("1.5", "0.5"), "must increase"),
         (TUM.replace("0 1\n", "0 0\n"), "quaternion"),
+        ("1 1 2 0 1 0 0 0\n", "not upright"),
+        ("1403636579763555584 1 2 0 0 0 0 1\n", "in seconds"),
+        ("1 2 3 4 5 6 7 8 9 10 11 12\n", "KITTI"),
         (TUM.replace("3 4 0", "1 2 30"), "z up"),
     ],
 )
@@ -73,6 +72,24 @@ def test_a_folder_needs_a_pose_for_each_image(day, tmp_path):
         open_recording(folder)
 
 
+def test_a_folders_files_may_be_named_in_any_case_but_only_once(day, tmp_path):
+    folder = excerpt(day, range(3), tmp_path / "drive")
+    (folder / "poses.txt").rename(folder / "Poses.CSV")
+    (folder / "camera.yaml").rename(folder / "CAMERA.YML")
+    recording = open_recording(folder)
+    assert (recording.has_poses, recording.optics.camera) == (True, day.optics.camera)
+    (folder / "poses.txt").touch()
+    with pytest.raises(FileError, match=r"both Poses\.CSV and poses\.txt"):
+        open_recording(folder)
+
+
+def test_poses_of_the_camera_become_those_of_the_base(day, tmp_path):
+    folder = excerpt(day, [0], tmp_path / "drive", poses=False)
+    (folder / "poses.txt").write_text("1 0 0 0 0 1 0 0 0 0 1 10")
+    recording = open_recording(folder, Choices(optics=Optics(mount=Mount(0.5, 0, 1, 0, 0, math.pi / 2))))
+    assert recording[0].true_pose == pytest.approx((10, 0.5, -math.pi / 2))
+
+
 def test_poses_are_never_taken_for_odometry(day, tmp_path):
     folder = excerpt(day, range(3), tmp_path / "drive")
     (folder / "odometry.txt").unlink()
@@ -81,7 +98,7 @@ def test_poses_are_never_taken_for_odometry(day, tmp_path):
     frame = open_recording(folder)[1]
     assert frame.true_pose.distance_to(day.poses[1]) < 1e-3
     assert frame.odometry is None
-    assert frame.camera == (320, 240, 700, 710, 160, 120)
+    assert frame.camera[:6] == (320, 240, 700, 710, 160, 120)
 
 
 def test_odometry_is_interpolated_but_not_across_a_gap():
@@ -90,52 +107,6 @@ def test_odometry_is_interpolated_but_not_across_a_gap():
         track.add(stamp, pose)
     assert track.at(1.05) == pytest.approx((0.5, 0, 3 + (math.tau - 6) / 4))
     assert track.at(5.0) is None
-
-
-def write_bag(path, storage, messages):
-    with Writer(path, version=9, storage_plugin=storage) as writer:
-        connections = {}
-        for topic, message in messages:
-            if topic not in connections:
-                kind = f"{type(message).__module__.split('.')[0]}/msg/{type(message).__name__}"
-                connections[topic] = writer.add_connection(
-                    topic, kind, typestore=get_typestore(Stores.ROS2_JAZZY)
-                )
-            writer.write(connections[topic], message.header.stamp.sec * 10**9, serialize_message(message))
-    return path
-
-
-@pytest.mark.parametrize("storage", list(StoragePlugin))
-def test_a_bag_gives_images_calibration_and_odometry(day, tmp_path, storage):
-    messages = []
-    for index in range(3):
-        header = Header(stamp=time_message(10 + index))
-        odometry = Odometry(header=header)
-        odometry.pose.pose = pose_message(day.odometry[index])
-        messages += [
-            (
-                "/cam/image_raw",
-                Image(header=header) if index == 1 else image_message(header, day[index].image),
-            ),
-            ("/cam/depth/image_raw", Image(header=header)),
-            ("/cam/camera_info", camera_message(header, day.camera)),
-            ("/odom", odometry),
-            ("/gt", Odometry(header=header)),
-        ]
-    frames = list(open_recording(write_bag(tmp_path / "bag", storage, messages)))
-    assert [(frame.name, frame.stamp) for frame in frames] == [("0", 10), ("2", 12)]
-    assert (frames[1].image == day[2].image).all()
-    assert frames[1].odometry == pytest.approx(day.odometry[2])
-    assert frames[1].camera == day.camera
-
-
-def test_a_bag_with_two_cameras_asks_which(day, tmp_path):
-    header = Header(stamp=time_message(1))
-    images = [(topic, image_message(header, day[n].image)) for n, topic in enumerate(["/left", "/right"])]
-    bag = write_bag(tmp_path / "bag", StoragePlugin.MCAP, images)
-    with pytest.raises(FileError, match="--image-topic, from: /left, /right"):
-        open_recording(bag)
-    assert (next(iter(open_recording(bag, "right"))).image == day[1].image).all()
 
 
 def test_a_video(day, tmp_path):

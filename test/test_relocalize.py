@@ -13,13 +13,14 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from placewise_core.geometry import Pose
 from placewise_core.images import encode_jpeg
 from placewise_core.recordings.folder import ImageFolder
 from placewise_core.ros import topics
 from placewise_core.ros.sensors import SensorPublisher
+from placewise_core.ros.subscriptions import LATCHED
 from placewise_msgs.action import Relocalize
 from placewise_sim.replay_robot import ReplayRobot
-from pole_nbv_planner.inputs import LATCHED
 
 
 @pytest.fixture
@@ -126,6 +127,29 @@ def test_every_way_out_of_a_move_stops_the_robot(network, lost_robot, way_out):
         if way_out == "deactivate":
             assert network.result(ending).status == GoalStatus.STATUS_ABORTED
     assert_stopped_and_silent(network)
+
+
+@pytest.mark.parametrize("lost", ["odometry", "camera"])
+def test_losing_one_sensor_halts_the_robot_long_before_the_search_fails(network, map_file, dusk, lost):
+    sensors, silent, covered = SensorPublisher(network.probe), set(), dusk[0]
+    covered.image[:] = 0
+
+    def publish():
+        stamp = network.probe.get_clock().now().to_msg()
+        if "odometry" not in silent:
+            sensors.publish_odometry(stamp, Pose(0.01 * len(speeds(network)), 0, 0))
+        if "camera" not in silent:
+            sensors.publish_picture(stamp, covered)
+
+    network.probe.create_timer(0.05, publish)
+    network.start("placewise", "nodes", "--map", map_file, planner="dqn", allow_blind_moves=True)
+    network.wait(lambda: len(network.heard[topics.STATUS]) > 10)
+    ending = send_goal(network).get_result_async()
+    network.wait(lambda: any(speeds(network)[3:]))
+    silent.add(lost)
+    before = len(speeds(network))
+    assert lost in network.result(ending).result.message
+    assert not any(speeds(network)[before + 10 :])  # 0.3 s of commands, and those under way
 
 
 def test_a_goal_without_odometry_is_rejected(network, map_file, dusk):

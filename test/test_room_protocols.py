@@ -9,7 +9,8 @@ import pytest
 from helpers import placewise, succeed
 
 from placewise_core.errors import FileError
-from wbn_place_categorizer.data import cold, vpc
+from placewise_core.recordings import cold
+from wbn_place_categorizer.data import vpc
 from wbn_place_categorizer.data.folders import read_pictures
 from wbn_place_categorizer.protocols.catalogue import AVERAGE, PROTOCOLS
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from placewise_core.cameras import Camera
 from placewise_core.frames import Frame
-from placewise_core.geometry import Camera, Pose
+from placewise_core.geometry import Pose
 
 ASSUMED_FIELD_OF_VIEW = math.radians(60)
 

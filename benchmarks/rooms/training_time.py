@@ -6,7 +6,8 @@ from argparse import Namespace
 
 import cv2
 
-from placewise_core.images import encode_jpeg, read_image
+from placewise_core.decoding import read_image
+from placewise_core.images import encode_jpeg
 from wbn_place_categorizer.data.folders import read_pictures
 from wbn_place_categorizer.data.pictures import DEFAULT_CLASSES
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
 from placewise_core.augment import grey, motion_blur, warp, with_noise
-from placewise_core.images import read_image
+from placewise_core.decoding import read_image
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.perception import Perception
 from placewise_core.statistics import with_interval

@@ -16,7 +16,7 @@ class Lookout:
         self._perception = Perception([self._detector.head], device, threads)
 
     def see(self, frame: Frame) -> Sighting:
-        features = self._perception(frame.image)
+        features = self._perception.see(frame)
         return frame, features, self._detector.detect(frame, features)
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Sighting]:
@@ -24,5 +24,7 @@ class Lookout:
 
     def keyframes(self, recording: Recording) -> Iterator[Sighting]:
         """Where a recording's poses have a gap, its frames are left out."""
-        frames = (frame for frame in recording.with_progress() if frame.true_pose or not recording.has_poses)
-        return self.watch(choose_keyframes(frames))
+        shots = recording.shots_with_progress()
+        if recording.has_poses:
+            shots = choose_keyframes(shot for shot in shots if shot.true_pose)
+        return self.watch(recording.frames(shots))

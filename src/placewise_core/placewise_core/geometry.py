@@ -1,4 +1,4 @@
-"""Planar poses and pinhole cameras, in the axes of REP 103."""
+"""Planar poses, in the axes of REP 103."""
 
 from __future__ import annotations
 
@@ -40,9 +40,14 @@ class Pose(NamedTuple):
 
     def after(self, motion: Pose) -> Pose:
         """The inverse of `motion_to`."""
+        if motion is ORIGIN:
+            return self
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         x, y = self.x + cos * motion.x - sin * motion.y, self.y + sin * motion.x + cos * motion.y
         return Pose(x, y, wrap_angle(self.yaw + motion.yaw))
+
+    def inverse(self) -> Pose:
+        return self.motion_to(ORIGIN)
 
     def towards(self, other: Pose, fraction: float) -> Pose:
         return Pose(
@@ -50,6 +55,9 @@ class Pose(NamedTuple):
             self.y + fraction * (other.y - self.y),
             wrap_angle(self.yaw + fraction * wrap_angle(other.yaw - self.yaw)),
         )
+
+
+ORIGIN = Pose(0.0, 0.0, 0.0)
 
 
 def motion_between(start: Pose | None, end: Pose | None) -> Pose | None:
@@ -66,33 +74,3 @@ def moved(poses: np.ndarray, motion: Pose) -> np.ndarray:
     cos, sin = np.cos(poses[:, 2]), np.sin(poses[:, 2])
     steps = [cos * motion.x - sin * motion.y, sin * motion.x + cos * motion.y, np.full_like(cos, motion.yaw)]
     return poses + np.stack(steps, axis=1)
-
-
-class Camera(NamedTuple):
-    """Pinhole intrinsics, in pixels of an image of the given size."""
-
-    width: int
-    height: int
-    fx: float
-    fy: float
-    cx: float
-    cy: float
-
-    @classmethod
-    def from_matrix(cls, width: int, height: int, k: np.ndarray | list[float]) -> Camera | None:
-        """From a row-major 3x3 matrix. ROS marks an uncalibrated camera by zeros, which give None."""
-        if not (width > 0 and height > 0 and k[0] > 0 and np.isfinite(k).all()):
-            return None
-        return cls(width, height, float(k[0]), float(k[4]), float(k[2]), float(k[5]))
-
-    def resized(self, width: int, height: int) -> Camera:
-        across, down = width / self.width, height / self.height
-        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
-        return Camera(width, height, self.fx * across, self.fy * down, cx, cy)
-
-    def matrix(self) -> list[float]:
-        return [self.fx, 0.0, self.cx, 0.0, self.fy, self.cy, 0.0, 0.0, 1.0]
-
-    def bearing(self, across: float) -> float:
-        """Angle to the left of the optical axis at a fraction of the image's width."""
-        return math.atan2(self.cx - across * self.width, self.fx)

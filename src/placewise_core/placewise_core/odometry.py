@@ -1,7 +1,13 @@
 """Odometry at the moment a picture was taken."""
 
+from __future__ import annotations
+
 import math
+from array import array
 from bisect import bisect_left
+from collections.abc import Callable
+
+import numpy as np
 
 from placewise_core.geometry import Pose
 
@@ -9,28 +15,40 @@ MAX_GAP_SECONDS = 0.5
 
 
 class OdometryTrack:
-    def __init__(self, keep_seconds: float = math.inf) -> None:
-        self._keep_seconds = keep_seconds
-        self._stamps: list[float] = []
-        self._poses: list[Pose] = []
+    def __init__(self, keep_seconds: float = math.inf, max_gap: float = MAX_GAP_SECONDS) -> None:
+        self._keep_seconds, self._max_gap = keep_seconds, max_gap
+        self.stamps, self._values = array("d"), array("d")  # hours at 100 Hz stay small
+
+    @classmethod
+    def of(cls, stamps: np.ndarray, poses: np.ndarray) -> OdometryTrack:
+        """From rows of x, y, yaw in any order. Those that are not finite are left out."""
+        track, order = cls(), np.argsort(stamps)
+        order = order[np.isfinite(stamps + poses.sum(axis=1))[order]]
+        track.stamps, track._values = (array("d", a[order].astype(float).tobytes()) for a in (stamps, poses))
+        return track
 
     def add(self, stamp: float, pose: Pose) -> None:
         if not all(map(math.isfinite, pose)):
             return
-        if self._stamps and stamp < self._stamps[-1] - self._keep_seconds:  # the clock has jumped back
-            self._stamps, self._poses = [], []
-        index = bisect_left(self._stamps, stamp)
-        self._stamps.insert(index, stamp)
-        self._poses.insert(index, pose)
-        expired = bisect_left(self._stamps, self._stamps[-1] - self._keep_seconds)
-        del self._stamps[:expired], self._poses[:expired]
+        if self.stamps and stamp < self.stamps[-1] - self._keep_seconds:  # the clock has jumped back
+            del self.stamps[:], self._values[:]
+        index = bisect_left(self.stamps, stamp)
+        if is_new := index == len(self.stamps) or self.stamps[index] != stamp:
+            self.stamps.insert(index, stamp)
+        self._values[3 * index : 3 * (index + (not is_new))] = array("d", pose)
+        expired = bisect_left(self.stamps, self.stamps[-1] - self._keep_seconds)
+        del self.stamps[:expired], self._values[: 3 * expired]
 
-    def at(self, stamp: float) -> Pose | None:
-        """Interpolated, or None if no reading is that close in time."""
-        index = bisect_left(self._stamps, stamp)
-        around = range(max(index - 1, 0), min(index + 1, len(self._stamps)))
-        near = [i for i in around if abs(self._stamps[i] - stamp) <= MAX_GAP_SECONDS]
+    def at(self, stamp: float, advance: Callable[[float, Pose], Pose] = lambda _, pose: pose) -> Pose | None:
+        """Interpolated, or None if no reading is close in time. `advance` brings a reading to that time."""
+        index = bisect_left(self.stamps, stamp)
+        around = range(max(index - 1, 0), min(index + 1, len(self.stamps)))
+        near = [
+            advance(self.stamps[i], Pose(*self._values[3 * i : 3 * i + 3]))
+            for i in around
+            if abs(self.stamps[i] - stamp) <= self._max_gap
+        ]
         if len(near) < 2:
-            return self._poses[near[0]] if near else None
-        before, after = self._stamps[index - 1 : index + 1]
-        return self._poses[index - 1].towards(self._poses[index], (stamp - before) / (after - before))
+            return near[0] if near else None
+        before, after = self.stamps[index - 1 : index + 1]
+        return near[0].towards(near[1], (stamp - before) / (after - before))

@@ -1,7 +1,9 @@
 """Maps and models on disk: safetensors files with a typed header, replaced atomically."""
 
+import glob
 import json
 import os
+import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +17,8 @@ from safetensors.numpy import save_file
 
 from placewise_core.errors import FileError
 from placewise_core.inference.identity import TRUNK_ID
+
+ABANDONED_SECONDS = 600.0
 
 
 def check_writable(path: Path) -> None:
@@ -35,6 +39,9 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
+    for old in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 32}"):  # of runs that were killed
+        if time.time() - old.stat().st_mtime > ABANDONED_SECONDS:
+            old.unlink(missing_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         yield draft
@@ -86,3 +93,6 @@ class FileFormat:
             raise FileError(path, f"has format {header['version']}; this release reads format {self.version}")
         if header["trunk"] != TRUNK_ID:
             raise FileError(path, f"was made with the trunk {header['trunk']}, which this release lacks")
+
+
+MAP_FILE = FileFormat("map", 1)  # its details name its preset, which every node needs

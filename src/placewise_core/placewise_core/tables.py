@@ -20,7 +20,7 @@ def read_text(path: Path) -> str:
         raise FileError(path, "is not UTF-8 text; save it as UTF-8") from error
 
 
-def read_numbers(path: Path, text: str, columns: int) -> np.ndarray:
+def read_numbers(path: Path, text: str, columns: int, may_have_more: bool = False) -> np.ndarray:
     """Rows separated by commas, semicolons or white space. `path` is where the text came from."""
     expected = f"expected rows of {columns} numbers"
     try:
@@ -29,7 +29,7 @@ def read_numbers(path: Path, text: str, columns: int) -> np.ndarray:
         )
     except ValueError as error:
         raise FileError(path, f"{expected}: {str(error).partition(';')[0]}") from error
-    if rows.shape[1] != columns:
+    if rows.shape[1] < columns or (rows.shape[1] > columns and not may_have_more):
         raise FileError(path, expected)
     return rows
 

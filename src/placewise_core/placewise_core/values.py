@@ -13,6 +13,7 @@ class Pole:
     y_top: float
     y_bottom: float
     score: float
+    bearing: float = math.nan  # radians to the left of the optical axis; needs a calibration
 
 
 CONFIDENT_SCORE = 0.5

@@ -16,6 +16,8 @@ def isolate() -> None:
         os.environ.pop(variable, None)
     for variable in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "CYCLONEDDS_URI"):
         os.environ.pop(variable, None)
+    if os.environ.get("ROS_DISTRO") == "humble":  # it has no discovery range
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     others = [d for d in PRIVATE_DOMAINS if str(d) != os.environ.get("ROS_DOMAIN_ID") and _is_unused(d)]
     os.environ.update(
         ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",

@@ -2,8 +2,10 @@
 
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+GRACE_SECONDS = 2.0
 
 
 @contextmanager
@@ -13,5 +15,8 @@ def running(command: list[str], log: Path) -> Iterator[subprocess.Popen]:
     try:
         yield process
     finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(GRACE_SECONDS)
         process.kill()
         process.wait()

@@ -4,14 +4,13 @@ import time
 from array import array
 from typing import Any
 
-from geometry_msgs.msg import Transform, TransformStamped, Twist, Vector3
+from geometry_msgs.msg import Twist
 from gz.msgs11 import image_pb2, laserscan_pb2, odometry_pb2, twist_pb2
 from gz.transport14 import Node as GazeboNode
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
-from tf2_msgs.msg import TFMessage
 
 from placewise_core.frames import Frame
 from placewise_core.messages import planar_pose
@@ -21,7 +20,7 @@ from placewise_core.ros.conversions import time_message
 from placewise_core.ros.sensors import SensorPublisher
 from placewise_core.ros.timers import steady_timer
 from placewise_sim.readings import COMMANDS, IMAGE, ODOMETRY, SCAN, TRUTH, drive_command, image_of, stamp_of
-from placewise_sim.sdf import CAMERA, LASER_MOUNT
+from placewise_sim.sdf import CAMERA, CAMERA_MOUNT, LASER_MOUNT
 
 COMMAND_TIMEOUT = 0.5  # Gazebo's drive would keep the last command for ever
 TRUTH_SECONDS = 600.0
@@ -33,13 +32,8 @@ class Relay(Node):
         self.truth = OdometryTrack(TRUTH_SECONDS)  # for scoring; it is never published
         self._sensors = SensorPublisher(self)
         self._scans = self.create_publisher(LaserScan, topics.SCAN, topics.QUEUE)
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        mount = Transform(translation=Vector3(x=LASER_MOUNT.x, y=LASER_MOUNT.y))
-        link = TransformStamped(header=Header(frame_id="base_link"), child_frame_id="laser", transform=mount)
-        self.create_publisher(TFMessage, topics.STATIC_TRANSFORMS, latched).publish(
-            TFMessage(transforms=[link])
-        )
-
+        self._sensors.publish_mounts(CAMERA_MOUNT, laser=LASER_MOUNT)
+        self._ticks = self.create_publisher(Clock, topics.CLOCK, topics.QUEUE)
         self._gazebo, self._commanded = GazeboNode(), 0.0
         self._commands = self._gazebo.advertise(COMMANDS, twist_pb2.Twist)
         self._gazebo.subscribe(image_pb2.Image, IMAGE, self._on_image)
@@ -69,7 +63,9 @@ class Relay(Node):
         self._scans.publish(scan)
 
     def _on_odometry(self, message: Any) -> None:
-        self._sensors.publish_odometry(time_message(stamp_of(message)), planar_pose(message.pose))
+        stamp = time_message(stamp_of(message))
+        self._ticks.publish(Clock(clock=stamp))
+        self._sensors.publish_odometry(stamp, planar_pose(message.pose))
 
     def _on_command(self, twist: Twist) -> None:
         self._commands.publish(drive_command(twist.linear.x, twist.angular.z))

@@ -6,6 +6,7 @@ import numpy as np
 from geometry_msgs.msg import Twist
 from rclpy.node import Node
 
+from placewise_core.cameras import UNDER_THE_CAMERA
 from placewise_core.errors import FileError
 from placewise_core.geometry import travelled
 from placewise_core.messages import seconds
@@ -33,6 +34,7 @@ class ReplayRobot(Node):
         self._speed, self._ticks = 0.0, 0
         self._commanded = self._moved = time.monotonic()
         self._sensors = SensorPublisher(self)
+        self._sensors.publish_mounts(recording.optics.mount or UNDER_THE_CAMERA)
         self.create_subscription(Twist, VELOCITY, self._on_command, QUEUE)
         self.create_timer(1 / ODOMETRY_RATE, self._tick)
 

@@ -7,14 +7,17 @@ import jinja2
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from placewise_core.geometry import Camera, Pose
+from placewise_core.cameras import Camera, Mount
+from placewise_core.geometry import Pose
+from placewise_sim import MOUNTS, WORLD_FILE
 from placewise_sim.worlds.scenery import ROBOT_RADIUS, Scenery
 
 CAMERA = Camera(320, 240, fx=228.0, fy=228.0, cx=160.0, cy=120.0)
+CAMERA_MOUNT = Mount(*MOUNTS["camera_link"], 0, 0, 0)
 WORLD_NAME = "placewise"
 STEP_SECONDS = 0.01
 CLUMP_CORNERS = 32
-LASER_MOUNT = Pose(0.1, 0.0, 0.0)
+LASER_MOUNT = Mount(*MOUNTS["laser"], 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,13 @@ def write_world(scenery: Scenery, start: Pose, rig: Rig) -> Path:
         start=start,
         rig=rig,
         camera=CAMERA,
+        mount=CAMERA_MOUNT,
         field_of_view=2 * CAMERA.bearing(0),
         radius=ROBOT_RADIUS,
         laser=LASER_MOUNT,
         clump=_write_clump(scenery.folder / "clump.obj"),
     )
-    world = scenery.folder / "world.sdf"
+    world = scenery.folder / WORLD_FILE.name
     world.write_text(text)
     return world
 

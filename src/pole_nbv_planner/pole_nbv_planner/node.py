@@ -1,18 +1,29 @@
 """The ROS shell around the pole detector and the planner."""
 
 import time
+from collections.abc import Iterable
 
 from std_msgs.msg import Header
+from visualization_msgs.msg import Marker
 
+from placewise_core import values
+from placewise_core.cameras import planar
+from placewise_core.drawing import draw_poles
 from placewise_core.frames import Frame
+from placewise_core.geometry import Pose
 from placewise_core.inference.heads import Features
+from placewise_core.ros.displays import GREEN, marker
+from placewise_core.ros.health import Problem, velocity_problems
 from placewise_core.ros.node import FrameNode
 from placewise_core.ros.parameters import Setting
 from placewise_core.ros.process import run_alone
+from placewise_core.values import confident
 from placewise_msgs.msg import Pole, PoleLandmarks
 from pole_nbv_planner.detection.detector import PoleDetector, landmark_vector
 from pole_nbv_planner.relocalize import RelocalizeServer
 from pole_nbv_planner.search.limits import Limits
+
+RAY_METRES = 4.0
 
 
 class PlannerNode(FrameNode):
@@ -44,20 +55,37 @@ class PlannerNode(FrameNode):
         self._server = RelocalizeServer(self)
         self._awaits_auto_start = self.setting("auto_start")
 
+    def hear_odometry(self, pose: Pose) -> None:
+        self._server.senses.hear_odometry(pose, time.monotonic())
+
+    def problems(self) -> Iterable[Problem]:
+        yield from self._server.inputs.problems()
+        yield from velocity_problems(self, self.setting("enable_stamped_cmd_vel"))
+
     def forget(self) -> None:
         self._server.finish("the node was deactivated or the clock jumped back")
 
     def process(self, header: Header, frame: Frame, features: Features) -> None:
         poles = self.feed.poles = self._detector.detect(frame, features)
         vector = landmark_vector(features)
-        messages = [Pole(**vars(pole), bearing=frame.bearing(pole.x)) for pole in poles]
+        messages = [Pole(**vars(pole)) for pole in poles]
         self._landmarks.publish(PoleLandmarks(header=header, poles=messages, landmark_vector=vector))
         self._server.senses.hear_landmarks(vector, time.monotonic())
-        if not self._awaits_auto_start:
-            return
+        self.figures = {"poles": len(confident(poles)), "search": self._server.obstacle() or "ready"}
+        self.displays.show(header, lambda: draw_poles(frame, poles), lambda: [self._rays(frame, poles)])
+        if self._awaits_auto_start:
+            self._auto_start()
+
+    def _rays(self, frame: Frame, poles: list[values.Pole]) -> Marker:
+        camera, height = planar(frame.mount), frame.mount.z if frame.mount else 0.0
+        ways = [camera.after(Pose(0, 0, pole.bearing)) for pole in confident(poles) if frame.pinhole]
+        points = [(*way.after(Pose(reach, 0, 0))[:2], height) for way in ways for reach in (0, RAY_METRES)]
+        return marker(self.feed.robot.base, "poles", Marker.LINE_LIST, 0.02, GREEN, points)
+
+    def _auto_start(self) -> None:
         if reason := self._server.obstacle():
             self.get_logger().info(f"auto_start waits: {reason}", throttle_duration_sec=10)
-        else:
+        elif self.may_act("auto_start"):
             self._awaits_auto_start = False
             self._server.start()
 

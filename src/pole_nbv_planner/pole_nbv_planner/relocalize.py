@@ -34,8 +34,8 @@ class RelocalizeServer:
             raise PlacewiseError(f"planner '{self._planner}': expected one of {', '.join(PLANNERS)}")
         self._policy = Policy.load(node.path_setting("planner_model"))
         self._limits = Limits(*(node.setting(field.name) for field in fields(Limits)))
-        self._inputs = Inputs(node)
-        self.senses = self._inputs.senses
+        self.inputs = Inputs(node)
+        self.senses = self.inputs.senses
         self._search: Search | None = None
         self._goal: Any = None
         self._result = Future()
@@ -84,7 +84,7 @@ class RelocalizeServer:
                 localized=search.is_localized,
                 message=outcome,
                 distance=search.distance,
-                status=self._inputs.status,
+                status=self.inputs.status,
             )
             self._result.set_result(result)
 
@@ -118,10 +118,10 @@ class RelocalizeServer:
         if self._goal and (search.looks > looks or (search.is_moving and now > self._feedback_due)):
             self._feedback_due = now + FEEDBACK_SECONDS
             feedback = Relocalize.Feedback(
-                confidence=self._inputs.status.confidence,
+                confidence=self.inputs.status.confidence,
                 distance=search.distance,
                 moves=search.moves,
-                status=self._inputs.status,
+                status=self.inputs.status,
             )
             self._goal.publish_feedback(feedback)
         if search.outcome:

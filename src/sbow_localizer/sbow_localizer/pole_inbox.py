@@ -55,7 +55,7 @@ class PoleInbox:
     def _poles_for(self, header: Header) -> list[Pole] | None:
         for message in reversed(self._heard):
             if message.header.stamp == header.stamp:
-                return [Pole(pole.x, pole.y_top, pole.y_bottom, pole.score) for pole in message.poles]
+                return [Pole(p.x, p.y_top, p.y_bottom, p.score, p.bearing) for p in message.poles]
         return None
 
     def _release(self) -> None:

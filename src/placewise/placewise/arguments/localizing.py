@@ -1,4 +1,4 @@
-"""Options of `map`, `locate`, `replay`, `nodes` and `bag`."""
+"""Options of `map`, `locate`, `replay`, `nodes`, `bag` and `doctor`."""
 
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from placewise.arguments.shared import (
     add_group,
     add_map,
     add_model,
+    add_mount,
     add_plot,
     add_recording,
     positive,
@@ -42,10 +43,14 @@ def add_locating(commands: Any) -> None:
         add_map(parser)
         add_recording(parser)
         add_csv(parser)
+        parser.add_argument(
+            "--tolerance",
+            type=positive,
+            default=1.5,
+            metavar="METRES",
+            help="for scoring; default: %(default)s",
+        )
     locate.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
-    locate.add_argument(
-        "--tolerance", type=positive, default=1.5, metavar="METRES", help="for scoring; default: %(default)s"
-    )
     add_model(replay, "--room-model")
     add_model(replay, "--pole-model")
 
@@ -54,11 +59,24 @@ def add_ros(commands: Any) -> None:
     nodes = add_command(commands, "nodes", "nodes.run", "run the three nodes in one process")
     nodes.add_argument("--map", type=Path, help="or set the localizer's `map` parameter")
     nodes.set_defaults(device=None)  # leaves the choice to the nodes' parameter
-    bags = add_group(commands, "bag", "play recordings")
-    play = add_command(bags, "play", "bag.play", "publish a recording's camera and odometry", models=False)
-    add_recording(play)
-    play.add_argument(
+    bags = add_group(commands, "bag", "play or convert recordings")
+    play = add_command(bags, "play", "play.run", "publish a recording's sensors, TF and clock", models=False)
+    pace = play.add_mutually_exclusive_group()
+    pace.add_argument(
         "--fps", type=positive, help="frames a second; default: as recorded, or 5 without stamps"
     )
-    for parser in (nodes, play):
+    pace.add_argument("--rate", type=positive, default=1.0, help="times the recorded speed")
+    play.add_argument("--loop", action="store_true", help="start again at the end")
+    convert = add_command(bags, "convert", "convert.run", "save a recording as a rosbag2", models=False)
+    convert.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    convert.add_argument("--storage", choices=("mcap", "sqlite3"), default="mcap", help="default: mcap")
+    for parser in (play, convert):
+        add_recording(parser)
+        parser.add_argument("--jpeg", action="store_true", help="compress the images")
+
+    doctor = add_command(commands, "doctor", "doctor.run", "check a set-up and name the remedies")
+    doctor.add_argument("--map", type=Path, help="check this map, and the camera against it")
+    doctor.add_argument("--no-ros", action="store_true", help="check only the device, the models and the map")
+    add_mount(doctor)
+    for parser in (nodes, play, doctor):
         parser.add_argument("--ros-args", nargs="...", help="remappings and parameters; must come last")

@@ -2,10 +2,11 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-PRESETS = ("default", "paper")
+from placewise_core.presets import PRESETS
 
 
 def count(text: str) -> int:
@@ -30,20 +31,47 @@ def add_group(commands: Any, name: str, summary: str) -> Any:
     return commands.add_parser(name, help=summary).add_subparsers(required=True, metavar="COMMAND")
 
 
-def add_command(commands: Any, name: str, handler: str, summary: str, models: bool = True) -> ArgumentParser:
+def add_command(
+    commands: Any,
+    name: str,
+    handler: str,
+    summary: str,
+    models: bool = True,
+    presets: Sequence[str] = PRESETS,
+) -> ArgumentParser:
     parser: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
     parser.set_defaults(handler=handler)
     if models:
         parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
-        presets = PRESETS[:1] if handler in ("demo.run", "trial.run") else PRESETS
         parser.add_argument("--preset", choices=presets, help="our methods, or those of the papers")
     return parser
 
 
 def add_recording(parser: ArgumentParser, several: bool = False) -> None:
     name, nargs = ("recordings", "+") if several else ("recording", None)
-    parser.add_argument(name, nargs=nargs, type=Path, metavar="RECORDING", help="folder, bag or video")
-    parser.add_argument("--image-topic", help="the camera, in a bag that has several")
+    parser.add_argument(
+        name, nargs=nargs, type=Path, metavar="RECORDING", help="bag, folder, COLD or NCLT sequence, or video"
+    )
+    group = parser.add_argument_group("about the recording")
+    group.add_argument("--image-topic", metavar="TOPIC", help="the camera, in a bag that has several")
+    group.add_argument("--odom-topic", metavar="TOPIC", help="likewise the odometry")
+    group.add_argument(
+        "--poses", metavar="SOURCE", help="tf, a pose or odometry topic, or none; default: the best"
+    )
+    group.add_argument(
+        "--calibration", type=Path, metavar="FILE", help="a ROS camera.yaml, instead of its own"
+    )
+    add_mount(group)
+
+
+def add_mount(parser: Any) -> None:
+    parser.add_argument(
+        "--camera-mount",
+        nargs=6,
+        type=float,
+        metavar=("X", "Y", "Z", "ROLL", "PITCH", "YAW"),
+        help="on the base, in metres and radians, instead of tf_static's",
+    )
 
 
 def add_map(parser: ArgumentParser) -> None:

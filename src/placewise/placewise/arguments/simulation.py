@@ -15,7 +15,9 @@ WORLDS, CONDITIONS = ("street", "campus", "building"), ("day", "dusk", "night", 
 
 
 def add_simulation(commands: Any) -> None:
-    demo = add_command(commands, "demo", "demo.run", "find a lost robot at dusk on a map made by day")
+    demo = add_command(
+        commands, "demo", "demo.run", "find a lost robot at dusk on a map made by day", presets=["default"]
+    )
     demo.add_argument("-o", "--output", type=Path, default=Path("demo-output"), metavar="FOLDER")
     demo.add_argument("--seed", type=seed, help="makes the choice of starting spot repeatable")
     demo.add_argument("--start", type=seed, metavar="FRAME", help="start at this frame of the dusk drive")
@@ -26,6 +28,8 @@ def add_simulation(commands: Any) -> None:
     live.add_argument("--planner", choices=PLANNERS, help="default: the preset's")
     simulation = live.add_subparsers(metavar="COMMAND", help="or one of these")
     prepare = add_command(simulation, "prepare", "live_sim.prepare", "only write the map and the world")
+    prepare.add_argument("--no-map", action="store_true", help="write only the world")
+    live.set_defaults(no_map=False)
     for parser in (live, prepare):
         parser.add_argument("-o", "--output", type=Path, default=Path("sim-output"), metavar="FOLDER")
         parser.add_argument("--world", choices=WORLDS, default="campus", help="default: %(default)s")
@@ -44,7 +48,13 @@ def add_simulation(commands: Any) -> None:
     record.add_argument(
         "--conditions", nargs="+", choices=CONDITIONS, default=["day", "dusk"], help="default: day dusk"
     )
-    trial = add_command(simulation, "trial", "trial.run", "compare planners in closed loop, on fresh worlds")
+    trial = add_command(
+        simulation,
+        "trial",
+        "trial.run",
+        "compare planners in closed loop, on fresh worlds",
+        presets=["default"],
+    )
     trial.add_argument("--episodes", type=count, default=100, help="default: %(default)s")
     trial.add_argument("--seed", type=seed, default=0, help="chooses the worlds and the starts")
     trial.add_argument("--planners", help="separated by commas; default: all, with paper and carried")

@@ -21,6 +21,7 @@ from placewise_core.messages import planar_pose, seconds
 from placewise_core.ros import topics
 from placewise_core.ros.process import ros_context
 from placewise_msgs.action import Relocalize
+from placewise_sim import MAP_NAME, WORLD_FILE
 from placewise_sim.gazebo import gazebo_server
 from placewise_sim.isolation import isolate
 from placewise_sim.processes import running
@@ -32,7 +33,6 @@ from sbow_localizer.maps.keyframes import choose_keyframes
 from sbow_localizer.maps.map_file import save_map
 from sbow_localizer.presets import map_builder
 
-MAP_FILE, WORLD_FOLDER = "day.map", "placewise_world"
 LIVE_RIG = Rig(frame_rate=7.0, scan_rate=7.0, anti_aliasing=0, speed=1.0)
 SEARCH_SECONDS = 150.0  # on the wall clock, which a slow computer's Gazebo falls behind
 
@@ -40,13 +40,14 @@ SEARCH_SECONDS = 150.0  # on the wall clock, which a slow computer's Gazebo fall
 def prepare(options: Namespace) -> tuple[Scenery, Path]:
     """Writes the day's map, and the world with the robot dropped somewhere in it."""
     isolate()
-    folder = options.output.absolute() / WORLD_FOLDER
+    folder = options.output.absolute() / WORLD_FILE.parent
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    print(f"Mapping {options.world} {options.seed} by day", flush=True)
-    lookout = Lookout(options.device, options.preset)
-    by_day = choose_keyframes(drive(options.world, options.seed, "day", options.length))
-    save_map(map_builder(options.preset)("day", lookout.watch(by_day)), options.output / MAP_FILE)
+    if not options.no_map:
+        print(f"Mapping {options.world} {options.seed} by day", flush=True)
+        lookout = Lookout(options.device, options.preset)
+        by_day = choose_keyframes(drive(options.world, options.seed, "day", options.length))
+        save_map(map_builder(options.preset)("day", lookout.watch(by_day)), options.output / MAP_NAME)
     scenery, random = (
         WORLDS[options.world](folder, options.seed, options.condition),
         np.random.default_rng(options.start),
@@ -62,7 +63,7 @@ def relay(options: Namespace) -> None:
 
 def run(options: Namespace) -> None:
     scenery, world = prepare(options)
-    parameters = given(options, "device", "planner")
+    parameters = given(options, "device", "planner") | {"use_sim_time": True}
     print(f"Dropping the robot somewhere near the route, in {options.condition}", flush=True)
     with ExitStack() as stack:
         stack.enter_context(gazebo_server(world, paused=False))
@@ -70,7 +71,7 @@ def run(options: Namespace) -> None:
             stack.enter_context(running(["gz", "sim", "-g"], world.with_name("gui.log")))
         stack.enter_context(ros_context([]))
         robot = stack.enter_context(closing(Relay()))
-        nodes = stack.enter_context(supervised(robot, options.output / MAP_FILE, parameters))
+        nodes = stack.enter_context(supervised(robot, options.output / MAP_NAME, parameters))
         nodes.listen(Image, topics.IMAGE)
         looks = []
 

@@ -1,17 +1,17 @@
 """`placewise locate` and `placewise replay`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from itertools import starmap
 
-from placewise.commands.output import perceived_frames, write_table
+from placewise.commands.inputs import opened
+from placewise.commands.output import perceived_frames, print_summary, write_table
 from placewise.pipeline import Pipeline
 from placewise.reports.journal import Journal
+from placewise.reports.room_score import RoomScore
 from placewise.sightings import Lookout
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
-from placewise_core.recordings import open_recording
 from placewise_core.storage import check_writable
 from placewise_core.values import confident
 from pole_nbv_planner.detection.detector import PoleDetector
@@ -27,7 +27,7 @@ COLUMNS = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", 
 def locate(options: Namespace) -> None:
     any_map = load_map(options.map, options.preset)
     localizer, preset = localizer_for(any_map), preset_of(any_map)
-    recording = open_recording(options.recording, options.image_topic)
+    recording = opened(options, options.recording, any_map.keyframes.optics)
     if options.report:
         check_writable(options.report)
     journal = Journal(localizer.keyframes, recording, options.tolerance, keeps_samples=bool(options.report))
@@ -41,8 +41,7 @@ def locate(options: Namespace) -> None:
             yield _cells(localizer.keyframes, frame, fix)
 
     write_table(options, COLUMNS, rows())
-    for name, text in journal.summary().items():
-        print(f"{name}: {text}", file=sys.stdout if options.csv else sys.stderr)
+    print_summary(options, journal.summary())
     if options.report:
         from placewise.reports.locate import write_report  # slow to import
 
@@ -52,21 +51,29 @@ def locate(options: Namespace) -> None:
 def replay(options: Namespace) -> None:
     any_map = load_map(options.map, options.preset)
     localizer, preset = localizer_for(any_map), preset_of(any_map)
-    pipeline = Pipeline(Categorizer(options.room_model), PoleDetector(options.pole_model, preset), localizer)
+    recording, categorizer = (
+        opened(options, options.recording, any_map.keyframes.optics),
+        Categorizer(options.room_model),
+    )
+    pipeline = Pipeline(categorizer, PoleDetector(options.pole_model, preset), localizer)
+    journal = Journal(localizer.keyframes, recording, options.tolerance, keeps_samples=False)
+    rooms = RoomScore(categorizer.classes)
 
     def row(frame: Frame, features: Features) -> list[object]:
         if options.single_frame:
             pipeline.reset()
         outputs = pipeline.update(frame, features)
+        journal.add(frame, outputs.poles, outputs.fix)
+        rooms.add(frame, outputs.category.name)
         return [
             *_cells(localizer.keyframes, frame, outputs.fix),
             outputs.category.name,
             len(confident(outputs.poles)),
         ]
 
-    write_table(
-        options, [*COLUMNS, "category", "poles"], starmap(row, perceived_frames(options, pipeline.heads))
-    )
+    seen = perceived_frames(recording, pipeline.heads, options.device)
+    write_table(options, [*COLUMNS, "category", "poles"], starmap(row, seen))
+    print_summary(options, journal.summary() | rooms.summary())
 
 
 def _cells(keyframes: Keyframes, frame: Frame, fix: Fix) -> list[object]:

@@ -1,17 +1,20 @@
 """`placewise map build`, `add` and `info`."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 import numpy as np
 
+from placewise.commands.inputs import opened
 from placewise.sightings import Lookout
 from placewise_core.errors import FileError, PlacewiseError
 from placewise_core.inference.identity import TRUNK_ID
-from placewise_core.recordings import Recording, open_recording
+from placewise_core.optics import Optics
+from placewise_core.recordings import Recording
 from placewise_core.storage import check_writable
 from sbow_localizer.maps.alignment import AlignmentError, NoOverlapError
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.maps.keyframes import Keyframes
+from sbow_localizer.maps.keyframes import Keyframes, check_size
 from sbow_localizer.maps.map_file import AnyMap, load_map, preset_of, save_map
 from sbow_localizer.maps.merging import Addition
 from sbow_localizer.presets import map_builder
@@ -27,6 +30,7 @@ def build(options: Namespace) -> None:
     lookout = Lookout(options.device, options.preset)
     builder = map_builder(options.preset)
     built = builder(first.name, lookout.keyframes(first), not options.no_pictures, options.output.parent)
+    built = replace(built, keyframes=replace(built.keyframes, is_anchored=first.is_anchored))
     _extend_and_save(built, others, lookout, options, append_routes=True)
 
 
@@ -35,7 +39,7 @@ def add(options: Namespace) -> None:
     base = load_map(options.map, options.preset)
     if not isinstance(base, KeyframeMap):
         raise FileError(options.map, ONE_DRIVE)
-    recordings = _open(options)
+    recordings = _open(options, base.keyframes.optics)
     _check_kind(recordings, base.keyframes.is_metric)
     _extend_and_save(base, recordings, Lookout(options.device, options.preset), options, append_routes=False)
 
@@ -49,6 +53,8 @@ def info(options: Namespace) -> None:
     print(
         f"preset: {preset_of(any_map)}\ntrunk: {TRUNK_ID}\ncalibration: {'yes' if keyframes.camera else 'no'}"
     )
+    mount = keyframes.optics.mount
+    print("camera mount:", " ".join(f"{value:.3f}" for value in mount) if mount else "unknown")
     pictures = keyframes.pictures.size
     detail = any_map.edges.size + any_map.landmarks.nbytes if isinstance(any_map, KeyframeMap) else 0
     sizes = {
@@ -63,9 +69,13 @@ def info(options: Namespace) -> None:
         save_map_plot(keyframes, options.plot)
 
 
-def _open(options: Namespace) -> list[Recording]:
+def _open(options: Namespace, mapped: Optics | None = None) -> list[Recording]:
     check_writable(options.output)
-    recordings = [open_recording(path, options.image_topic) for path in options.recordings]
+    recordings = []
+    for path in options.recordings:
+        recordings.append(recording := opened(options, path, mapped, to_map=True))
+        check_size(path, 0 if recording.has_poses else len(recording))
+        mapped = mapped or recording.optics
     options.output.parent.mkdir(parents=True, exist_ok=True)
     return recordings
 
@@ -99,4 +109,5 @@ def _summary(keyframes: Keyframes) -> str:
     if not keyframes.is_metric:
         return f"route map of {len(keyframes)} keyframes; without poses, x counts frames"
     width, depth = np.ptp(keyframes.poses[:, :2], axis=0)
-    return f"metric map of {len(keyframes)} keyframes over {width:.1f} x {depth:.1f} m"
+    source = "" if keyframes.is_anchored else ", by odometry alone"
+    return f"metric map of {len(keyframes)} keyframes over {width:.1f} x {depth:.1f} m{source}"

@@ -2,21 +2,22 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features, Head
 from placewise_core.inference.perception import Perception
-from placewise_core.recordings import open_recording
+from placewise_core.recordings import Recording
 from placewise_core.storage import replacing
 from placewise_core.tables import write_csv
 
 
-def perceived_frames(options: Namespace, heads: Sequence[Head]) -> Iterator[tuple[Frame, Features]]:
-    recording = open_recording(options.recording, options.image_topic)
-    perception = Perception(heads, options.device)
-    return ((frame, perception(frame.image)) for frame in recording.with_progress())
+def perceived_frames(
+    recording: Recording, heads: Sequence[Head], device: str
+) -> Iterator[tuple[Frame, Features]]:
+    perception = Perception(heads, device)
+    return ((frame, perception.see(frame)) for frame in recording.with_progress())
 
 
 def given(options: Namespace, *names: str) -> dict[str, Any]:
@@ -30,6 +31,12 @@ def print_columns(rows: Sequence[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for first, *others in cells:
         print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep="  ", flush=True)
+
+
+def print_summary(options: Namespace, lines: Mapping[str, str]) -> None:
+    """Kept apart from a table on standard output."""
+    for name, text in lines.items():
+        print(f"{name}: {text}", file=sys.stdout if options.csv else sys.stderr)
 
 
 def write_table(options: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from placewise.commands.inputs import opened
 from placewise.commands.output import given, print_columns
 from placewise.reports.planners import comparison_rows, save_cost_plot
 from placewise.reports.plots import check_plot
@@ -88,7 +89,7 @@ def _settings(options: Namespace) -> PlannerTraining:
 
 def _routes(options: Namespace, map_path: Path, paths: Sequence[Path]) -> list[Route]:
     any_map = load_map(map_path, options.preset)
-    recordings = [open_recording(path, options.image_topic) for path in paths]
+    recordings = [opened(options, path, any_map.keyframes.optics) for path in paths]
     for recording in recordings:
         if any_map.keyframes.is_metric and not recording.has_poses:
             raise FileError(recording.path, "has no poses, which planning on a metric map needs")

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from tqdm import tqdm
 
 from placewise.commands.output import given
-from placewise_core.images import read_image
+from placewise_core.decoding import read_image
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.network import to_arrays
 from placewise_core.inference.perception import Perception

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from placewise.commands.output import print_columns
 from placewise.reports.plots import check_plot
 from placewise.reports.rooms import MOST_NAMED, save_room_plot
+from placewise_core.decoding import read_image
 from placewise_core.errors import FileError, PlacewiseError
-from placewise_core.images import read_image
 from placewise_core.inference.perception import Perception
 from wbn_place_categorizer.categorizer import OUTPUTS, Categorizer
 from wbn_place_categorizer.data.folders import read_pictures

@@ -7,8 +7,8 @@ import numpy as np
 
 from placewise.demo.story import Stop, Story, describe
 from placewise.reports.pages import write_page
-from placewise.reports.pictures import with_poles
 from placewise.reports.plots import ORANGE, map_axes, rendered
+from placewise_core.drawing import with_poles
 from placewise_core.values import confident
 from sbow_localizer.maps.keyframes import Keyframes
 

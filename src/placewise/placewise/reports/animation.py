@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from placewise.reports.pictures import draw_poles
+from placewise_core.decoding import decode_message
+from placewise_core.drawing import draw_poles
+from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
-from placewise_core.images import decode_message
 from placewise_core.odometry import OdometryTrack
 from placewise_core.ros import topics
 from placewise_core.storage import replacing
@@ -70,7 +71,9 @@ def save_animation(
         above[:26] = 255
         caption = f"{max(stamp - start, 0):.1f} s: {status.state}, {status.confidence:.0%}"
         cv2.putText(above, caption, (8, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
-        view = draw_poles(decode_message(image), landmarks.poles, SIDE * image.width // image.height)
+        view = draw_poles(
+            Frame("", stamp, decode_message(image).image), landmarks.poles, SIDE * image.width // image.height
+        )
         frames.append(Image.fromarray(np.hstack([view, above])[..., ::-1]).quantize(96))
     durations = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
     with replacing(path) as draft:

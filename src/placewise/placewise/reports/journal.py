@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from placewise.reports.pictures import with_poles
+from placewise_core.drawing import with_poles
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.recordings import Recording
@@ -51,4 +51,4 @@ class Journal:
 
     def summary(self) -> dict[str, str]:
         lines = {"localized": f"{sum(self.localized)} of {len(self.localized)} frames"}
-        return lines | self.score.summary() if self.score else lines
+        return lines | self.score.summary() if self.score and self.truths else lines

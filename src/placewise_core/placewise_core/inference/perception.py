@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from placewise_core.frames import Frame
 from placewise_core.images import coarse_picture, network_input
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.heads import COARSE, LOCAL_FEATURES, PICTURE, Features, Head
+from placewise_core.optics import Rectifier
 
 
 class Perception:
@@ -28,8 +30,11 @@ class Perception:
             self._runtime = CudaRuntime(heads, self.device)
         self(np.zeros((2, 2, 3), np.uint8))  # the first pass is slow
 
-    def __call__(self, image: np.ndarray) -> Features:
-        picture = network_input(image)
+    def see(self, frame: Frame) -> Features:
+        return self(frame.image, frame.rectifier)
+
+    def __call__(self, image: np.ndarray, rectifier: Rectifier | None = None) -> Features:
+        picture = network_input(image, rectifier)
         return dict(zip(self._names, self._runtime(picture), strict=True)) | {
             PICTURE: picture,
             COARSE: coarse_picture(picture),

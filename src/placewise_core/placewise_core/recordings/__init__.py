@@ -1,27 +1,38 @@
-"""Recordings: folders of images, NCLT sequences, bags and videos, each read as a stream of frames."""
+"""Recordings: folders of images, COLD and NCLT sequences, bags and videos, each a stream of frames."""
 
 from pathlib import Path
 
 from placewise_core.errors import FileError
-from placewise_core.recordings.base import Recording
+from placewise_core.recordings.bag_files import bag_parts
+from placewise_core.recordings.base import Choices, Recording
+from placewise_core.recordings.cold import COLD_IMAGES, ColdSequence
 from placewise_core.recordings.folder import ImageFolder
 from placewise_core.recordings.nclt import NCLT_IMAGES, NcltSequence
 from placewise_core.recordings.video import VIDEO_SUFFIXES, Video
 
-BAG_SUFFIXES = {".bag", ".db3", ".mcap"}
+
+def open_recording(path: Path, choices: Choices | None = None) -> Recording:
+    choices = choices or Choices()
+    recording = _open(path, choices)
+    given, own = choices.optics, recording.optics
+    recording.optics = own._replace(camera=given.camera or own.camera, mount=given.mount or own.mount)
+    recording.has_poses &= choices.poses != "none"
+    return recording
 
 
-def open_recording(path: Path, image_topic: str | None = None) -> Recording:
+def _open(path: Path, choices: Choices) -> Recording:
     if not path.exists():
         raise FileError(path, "no such file or folder")
-    if (path / "metadata.yaml").is_file() or (path.is_file() and path.suffix.lower() in BAG_SUFFIXES):
+    if bag_parts(path):
         from placewise_core.recordings.bag import Bag  # slow to import
 
-        return Bag(path, image_topic)
+        return Bag(path, choices)
     if (path / NCLT_IMAGES).is_dir():
         return NcltSequence(path)
+    if (path / COLD_IMAGES).is_dir():
+        return ColdSequence(path)
     if path.is_dir():
-        return ImageFolder(path)
+        return ImageFolder(path, choices.optics.mount)
     if path.suffix.lower() in VIDEO_SUFFIXES:
         return Video(path)
     raise FileError(path, "is not a recording: expected a folder of images, a bag or a video")

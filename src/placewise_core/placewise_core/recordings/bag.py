@@ -1,89 +1,75 @@
-"""A ROS 2 or ROS 1 bag: one camera, its calibration and the odometry."""
+"""A ROS 2 or ROS 1 bag: one camera with its calibration and mount, the odometry, and poses."""
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_typestore
-
-from placewise_core.errors import FileError, ImageError, PlacewiseError
-from placewise_core.frames import Frame
-from placewise_core.images import decode_message
-from placewise_core.messages import IMAGE_TYPES, camera_from_info, planar_pose, seconds
-from placewise_core.odometry import OdometryTrack
-from placewise_core.recordings.base import Recording
+from placewise_core.decoding import Decoded, decode_message
+from placewise_core.errors import FileError, ImageError
+from placewise_core.messages import camera_from_info, seconds
+from placewise_core.optics import Optics
+from placewise_core.recordings.bag_files import read_raw, reading
+from placewise_core.recordings.bag_poses import BagPoses
+from placewise_core.recordings.bag_topics import BagTopics
+from placewise_core.recordings.base import Choices, Recording, Shot
+from placewise_core.ros.topics import TRUE_ROOM
+from placewise_core.timeline import LATE_SECONDS
 
 log = logging.getLogger(__name__)
 
 
 class Bag(Recording):
-    def __init__(self, path: Path, image_topic: str | None = None) -> None:
+    def __init__(self, path: Path, choices: Choices) -> None:
         super().__init__(path)
-        self._odometry = OdometryTrack()
-        with self._reader() as reader:
+        with reading(path) as reader:
             types = {name: topic.msgtype for name, topic in reader.topics.items() if topic.msgcount}
-            self.image_topic = self._choose_camera([t for t in types if types[t] in IMAGE_TYPES], image_topic)
-            self._length = reader.topics[self.image_topic].msgcount
-            # image_transport puts camera_info beside the image topic.
-            info = self.image_topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
-            self._camera = next((camera_from_info(message) for _, message in _read(reader, info)), None)
-            wheels = [
-                t for t in types if types[t] == "nav_msgs/msg/Odometry" and "odom" in t and "truth" not in t
-            ]
-            for stamp, message in _read(reader, min(wheels, key=len, default="")):
-                self._odometry.add(stamp, planar_pose(message.pose.pose))
-            self.has_odometry = bool(wheels)
+            self.topics = BagTopics(path, types, choices)
+            self._length = reader.topics[self.topics.image].msgcount
+            self.poses = BagPoses(path, reader, self.topics, choices)
+            self._rooms = {time: room.data for time, room in _read(reader, f"/{TRUE_ROOM}")}
+            info = next((info for _, info in _read(reader, self.topics.camera_info)), None)
+            recorded, first = next(_read(reader, self.topics.image))
+        self.camera_frame, stamp = first.header.frame_id.lstrip("/"), _stamp(recorded, first)
+        self.clock_offset = round(stamp * 1e9) - recorded  # nanoseconds from recording time to the stamps'
+        mount = self.poses.tree.mount_of(self.camera_frame, self.poses.base, stamp)
+        self.optics = Optics(info and camera_from_info(info, self.topics.image), mount)
+        self.has_odometry, self.has_poses = bool(self.poses.odometry), bool(self.poses.truth)
+        self.is_anchored = self.poses.is_anchored or not self.has_poses
+        found = {
+            "odometry": self.has_odometry,
+            "camera info": choices.optics.camera or self.optics.camera,
+            f"/tf_static from '{self.poses.base}' to '{self.camera_frame}'": choices.optics.mount or mount,
+        }
+        if missing := [name for name, value in found.items() if not value]:
+            log.warning("%s: has no %s; going on without", path, ", no ".join(missing))
 
     def __len__(self) -> int:
         return self._length
 
-    def __iter__(self) -> Iterator[Frame]:
-        skipped, cause = 0, ""
-        with self._reader() as reader:
-            for index, (stamp, message) in enumerate(_read(reader, self.image_topic)):
-                try:
-                    image = decode_message(message)
-                except ImageError as error:
-                    skipped, cause = skipped + 1, str(error)
-                else:
-                    yield Frame(str(index), stamp, image, self._odometry.at(stamp), self._camera)
-        if skipped == self._length:
-            raise FileError(self.path, f"{self.image_topic}: {cause}")
-        if skipped:
-            log.warning("%s: skipped %d of %d images: %s", self.path, skipped, self._length, cause)
+    def shots(self) -> Iterator[Shot]:
+        odometry, truth, latest, behind = self.poses.odometry, self.poses.truth, 0.0, 0
+        with reading(self.path) as reader:
+            for index, (recorded, message) in enumerate(_read(reader, self.topics.image)):
+                stamp = _stamp(recorded, message)
+                latest, behind = max(latest, stamp), (behind + 1) * (stamp < latest - LATE_SECONDS)
+                if behind > 1 and (odometry or truth):  # two poses would share each stamp
+                    raise FileError(self.path, f"its clock jumps back at image {index - 1}; split it there")
+                moved, placed = (track(stamp) if track else None for track in (odometry, truth))
+                yield Shot(str(index), stamp, message, moved, placed, self._rooms.get(recorded))
 
-    @contextmanager
-    def _reader(self) -> Iterator[AnyReader]:
+    def decode(self, source: Any, reduced: bool) -> Decoded:
         try:
-            with AnyReader([self.path], default_typestore=get_typestore(Stores.LATEST)) as reader:
-                yield reader
-        except PlacewiseError:
-            raise
-        except Exception as error:  # each storage and compression has errors of its own
-            raise FileError(self.path, f"cannot be read as a bag: {error}") from error
-
-    def _choose_camera(self, topics: list[str], wanted: str | None) -> str:
-        if not topics:
-            raise FileError(self.path, "holds no images")
-        if wanted:
-            matches = [topic for topic in topics if topic.strip("/") == wanted.strip("/")]
-        else:
-            matches = [
-                t
-                for t in topics
-                if "depth" not in t.lower() and t.removesuffix("/compressed") not in set(topics) - {t}
-            ]
-        if len(matches) != 1:
-            raise FileError(self.path, f"choose a camera with --image-topic, from: {', '.join(topics)}")
-        return matches[0]
+            return decode_message(source, reduced)
+        except ImageError as error:
+            raise ImageError(f"{self.topics.image}: {error}") from error
 
 
-def _read(reader: AnyReader, topic: str) -> Iterator[tuple[float, Any]]:
-    """Each message with its stamp, or with its time of recording if the driver set none."""
-    connections = [connection for connection in reader.connections if connection.topic == topic]
-    for connection, recorded, data in reader.messages(connections) if connections else ():
-        message: Any = reader.deserialize(data, connection.msgtype)
-        yield seconds(message.header.stamp) or recorded * 1e-9, message
+def _read(reader: Any, topic: str | None) -> Iterator[tuple[int, Any]]:
+    for connection, recorded, data in read_raw(reader, [topic]):
+        yield recorded, reader.deserialize(data, connection.msgtype)
+
+
+def _stamp(recorded: int, message: Any) -> float:
+    """The time of recording stands in if the driver set none."""
+    return seconds(message.header.stamp) or recorded * 1e-9

@@ -11,18 +11,23 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from placewise_core.cameras import Camera, Mount
+from placewise_core.decoding import Decoded, read_image
 from placewise_core.errors import FileError
-from placewise_core.frames import Frame
-from placewise_core.geometry import Camera, Pose, wrap_angle
-from placewise_core.images import list_images, read_image
+from placewise_core.geometry import Pose, wrap_angle
+from placewise_core.images import list_images
 from placewise_core.odometry import OdometryTrack
-from placewise_core.recordings.base import Recording
+from placewise_core.optics import Optics
+from placewise_core.recordings.base import Recording, Shot
 from placewise_core.tables import read_numbers, read_text
 
 log = logging.getLogger(__name__)
 
 NCLT_IMAGES = Path("lb3", "Cam5")
-UNDISTORTION, INTRINSICS = "U2D_Cam5_1616X1232.txt", "K_cam5.csv"
+UNDISTORTION, INTRINSICS, EXTRINSICS = "U2D_Cam5_1616X1232.txt", "K_cam5.csv", "x_lb3_c5.csv"
+# Metres and degrees: the camera head on the body, and where the front camera nominally lies in the head.
+HEAD, NOMINAL_CAMERA = (0.035, 0.002, -1.23, -179.93, -0.23, 0.50), (0, 0, 0, 0, 90, 0)
+FROM_FORWARD_RIGHT_DOWN = np.diag([1, -1, -1, 1])
 LYING_CAMERA = Camera(1616, 1232, 399.433, 399.433, 826.362, 621.669)  # undistorted, before the turn
 MICROSECOND = 1e-6
 
@@ -44,16 +49,18 @@ class NcltSequence(Recording):
         odometry = self._read_odometry()
         self._odometry = odometry or OdometryTrack()
         self.has_poses, self.has_odometry = truth_file is not None, odometry is not None
+        self.optics = Optics(self._camera() if self._undistortion_file else None, self._mount())
 
     def __len__(self) -> int:
         return len(self._images)
 
-    def __iter__(self) -> Iterator[Frame]:
-        camera = self._camera() if self._undistortion_file else None
+    def shots(self) -> Iterator[Shot]:
         for path in self._images:
             stamp = int(path.stem) * MICROSECOND
-            image = cv2.rotate(self._undistorted(read_image(path)), cv2.ROTATE_90_CLOCKWISE)
-            yield Frame(path.name, stamp, image, self._odometry.at(stamp), camera, self._truth.at(stamp))
+            yield Shot(path.name, stamp, path, self._odometry.at(stamp), self._truth.at(stamp))
+
+    def decode(self, source: Path, reduced: bool) -> Decoded:
+        return Decoded(cv2.rotate(self._undistorted(read_image(source)), cv2.ROTATE_90_CLOCKWISE))
 
     def _find(self, name: str) -> Path | None:
         """NCLT's archives unpack into folders of their own."""
@@ -96,17 +103,26 @@ class NcltSequence(Recording):
         if path := self._find(INTRINSICS):
             matrix = read_numbers(path, read_text(path), columns=3).ravel()
             lying = (len(matrix) == 9 and Camera.from_matrix(lying.width, lying.height, matrix)) or lying
-        width, height, fx, fy, cx, cy = lying.resized(*self._undistortion.shape[1::-1])
+        width, height, fx, fy, cx, cy = lying.resized(*self._undistortion.shape[1::-1])[:6]
         return Camera(height, width, fy, fx, height - 1 - cy, cx)
 
+    def _mount(self) -> Mount:
+        path = self._find(EXTRINSICS)
+        in_head = (
+            read_numbers(path, " ".join(read_text(path).split()), columns=6)[0] if path else NOMINAL_CAMERA
+        )
+        steps = (HEAD, in_head, (0, 0, 0, 0, 0, -90))  # the last is our turn of the picture
+        head, camera, turn = (Mount(*step[:3], *np.radians(step[3:])).matrix() for step in steps)
+        return Mount.from_matrix(FROM_FORWARD_RIGHT_DOWN @ head @ camera @ turn, is_optical=True)
 
-def from_north_east_down(north: float, east: float, heading: float) -> Pose:
+
+def from_north_east_down(north: np.ndarray, east: np.ndarray, heading: np.ndarray) -> list[np.ndarray]:
     """REP 103 has x east and y north."""
-    return Pose(east, north, wrap_angle(math.pi / 2 - heading))
+    return [east, north, wrap_angle(math.pi / 2 - heading)]
 
 
-def from_forward_right_down(forward: float, right: float, heading: float) -> Pose:
-    return Pose(forward, -right, wrap_angle(-heading))
+def from_forward_right_down(forward: np.ndarray, right: np.ndarray, heading: np.ndarray) -> list[np.ndarray]:
+    return [forward, -right, wrap_angle(-heading)]
 
 
 def _read_rows(path: Path) -> np.ndarray:
@@ -115,8 +131,5 @@ def _read_rows(path: Path) -> np.ndarray:
     return rows[np.isfinite(rows).all(axis=1)]
 
 
-def _track(rows: np.ndarray, convert: Callable[[float, float, float], Pose]) -> OdometryTrack:
-    track = OdometryTrack()
-    for stamp, *pose in rows.tolist():
-        track.add(stamp * MICROSECOND, convert(*pose))
-    return track
+def _track(rows: np.ndarray, convert: Callable[..., list[np.ndarray]]) -> OdometryTrack:
+    return OdometryTrack.of(rows[:, 0] * MICROSECOND, np.column_stack(convert(*rows[:, 1:].T)))

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from placewise_core.cameras import FROM_OPTICAL, Mount, planar
 from placewise_core.errors import FileError
 from placewise_core.geometry import Pose
 from placewise_core.tables import read_text
 
 TUM_COLUMNS, KITTI_COLUMNS = 8, 12
-# Turns a camera's axes (x right, y down, z forward) into those of REP 103.
-FROM_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+TUM_NAMES = ["x", "y", "z", "qx", "qy", "qz", "qw"]
+LATEST_SECONDS = 2**31
 EXPECTED = "expected 8 numbers (TUM) or 12 (KITTI), with a point as the decimal mark"
 
 
@@ -22,6 +23,11 @@ EXPECTED = "expected 8 numbers (TUM) or 12 (KITTI), with a point as the decimal 
 class Trajectory:
     poses: list[Pose]
     stamps: list[float] | None
+    is_optical: bool  # the poses are the camera's, not the base's
+
+    def of_base(self, mount: Mount | None) -> list[Pose]:
+        to_base = planar(mount).inverse()
+        return [pose.after(to_base) for pose in self.poses] if mount and self.is_optical else self.poses
 
 
 def read_trajectory(path: Path) -> Trajectory:
@@ -30,7 +36,11 @@ def read_trajectory(path: Path) -> Trajectory:
     rows = _read_rows(path)
     if rows.shape[1] == KITTI_COLUMNS:
         matrices = FROM_OPTICAL @ rows.reshape(-1, 3, 4)
-        return Trajectory(_planar(matrices[:, :, 3], matrices[:, :, 2]), None)
+        if not np.allclose(np.linalg.det(matrices[:, :, :3]), 1, atol=0.05):
+            raise FileError(path, "its 12 numbers are not KITTI's 3x4 pose matrix, row by row")
+        return Trajectory(_planar(matrices[:, :, 3], matrices[:, :, 2]), None, True)
+    if not 0 <= rows[:, 0].min() <= rows[:, 0].max() < LATEST_SECONDS:
+        raise FileError(path, "the stamps in the first column must be in seconds, from 0 on")
     if (np.diff(rows[:, 0]) <= 0).any():
         raise FileError(path, "the stamps in the first column must increase")
     if not np.allclose(np.linalg.norm(rows[:, 4:], axis=1), 1, atol=0.05):
@@ -40,7 +50,10 @@ def read_trajectory(path: Path) -> Trajectory:
     if spread[2] > max(1.0, *spread[:2]):
         raise FileError(path, "the route runs along z; TUM rows must be in a frame with z up")
     is_optical = axes[:, 2, 1].mean() < -0.7  # the y axis points down
-    return Trajectory(_planar(rows[:, 1:4], axes[:, :, 2 if is_optical else 0]), rows[:, 0].tolist())
+    if not is_optical and axes[:, 2, 2].mean() < 0.7:
+        raise FileError(path, "its poses are not upright: expected qx qy qz qw, in a frame with z up")
+    poses = _planar(rows[:, 1:4], axes[:, :, 2 if is_optical else 0])
+    return Trajectory(poses, rows[:, 0].tolist(), bool(is_optical))
 
 
 def write_trajectory(path: Path, stamps: Iterable[float], poses: Iterable[Pose]) -> None:
@@ -58,10 +71,12 @@ def _planar(positions: np.ndarray, forward: np.ndarray) -> list[Pose]:
 
 def _read_rows(path: Path) -> np.ndarray:
     rows: list[np.ndarray] = []
+    order: list[int] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         cells = re.findall(r'[^\s,;"]+', line.partition("#")[0])
         is_heading = not rows and cells and re.match(r"(?!nan)[^\d.+-]", cells[0], re.IGNORECASE)
         if not cells or is_heading:
+            order = order if rows else _column_order(line) or order
             continue
         try:
             rows.append(np.asarray_chkfinite(cells, float))
@@ -71,4 +86,13 @@ def _read_rows(path: Path) -> np.ndarray:
             raise FileError(path, f"line {number} has {len(cells)} values; {EXPECTED} on every line")
     if not rows:
         raise FileError(path, f"holds no poses; {EXPECTED}")
-    return np.stack(rows)
+    return np.stack(rows)[:, order] if len(order) == len(rows[0]) else np.stack(rows)
+
+
+def _column_order(heading: str) -> list[int]:
+    """If it names TUM's columns, in any order, with the stamp as the one other."""
+    words = re.findall(r"[a-z_]+", re.sub(r"\[.*?\]|\(.*?\)", "", heading.lower()))
+    names = [re.sub(r"^[tp](?=[xyz]$)", "", word.replace("_", "")) for word in words]
+    others = [index for index, name in enumerate(names) if name not in TUM_NAMES]
+    is_tum = len(others) == 1 and set(TUM_NAMES) <= set(names)
+    return others + [names.index(name) for name in TUM_NAMES] if is_tum else []

@@ -1,1 +1,1 @@
-"""The only part of core that imports ROS."""
+"""The only part of core that imports ROS, which `topics` does not."""

@@ -7,10 +7,10 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Quaternion
 from geometry_msgs.msg import Pose as PoseMessage
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from placewise_core.geometry import Camera, Pose
+from placewise_core.geometry import Pose
 
 
 def time_message(seconds: float) -> Time:
@@ -27,10 +27,3 @@ def image_message(header: Header, image: np.ndarray) -> Image:
     height, width = image.shape[:2]
     data = array("B", image.tobytes())
     return Image(header=header, height=height, width=width, encoding="bgr8", step=3 * width, data=data)
-
-
-def camera_message(header: Header, camera: Camera) -> CameraInfo:
-    info = CameraInfo(header=header, width=camera.width, height=camera.height, k=camera.matrix())
-    info.distortion_model, info.d = "plumb_bob", [0.0] * 5
-    info.r, info.p = np.eye(3).ravel(), np.pad(info.k.reshape(3, 3), ((0, 0), (0, 1))).ravel()
-    return info

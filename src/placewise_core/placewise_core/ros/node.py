@@ -1,27 +1,36 @@
 """The base of the three nodes: parameters, lifecycle, and frames from the shared feed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.exceptions import ParameterException
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
+from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
 from placewise_core.errors import PlacewiseError
 from placewise_core.frames import Frame
+from placewise_core.geometry import Pose
 from placewise_core.inference.heads import Features, Head
+from placewise_core.presets import PRESETS
+from placewise_core.ros.diagnostics import Report
+from placewise_core.ros.displays import Displays
 from placewise_core.ros.feed import FrameFeed
+from placewise_core.ros.health import Problem
 from placewise_core.ros.parameters import SHARED_SETTINGS, Setting
+from placewise_core.ros.subscriptions import Resting
 from placewise_core.ros.timers import steady_timer
 from placewise_core.ros.topics import QUEUE
+from placewise_core.storage import MAP_FILE
+
+CLOCK_SECONDS = 0.02
 
 
 class FrameNode(LifecycleNode):
@@ -35,13 +44,12 @@ class FrameNode(LifecycleNode):
         self.heads: list[Head] = []
         self.is_configured = self.is_active = False
         self.failure = ""
+        self.mistakes: list[str] = []  # in the parameters
+        self.figures: dict[str, object] = {}  # for diagnostics
         self.on_unload = ExitStack()  # undoes whatever `load` has created
         self.feed = feed
         for setting in (*SHARED_SETTINGS, *self.SETTINGS):
-            try:
-                self.declare_parameter(setting.name, setting.default, setting.descriptor())
-            except ParameterException as error:
-                raise PlacewiseError(f"{self.NAME}: {error}") from error
+            setting.declare(self)
         self.add_on_set_parameters_callback(self._check_change)
         feed.nodes.append(self)
 
@@ -52,6 +60,12 @@ class FrameNode(LifecycleNode):
     def process(self, header: Header, frame: Frame, features: Features) -> None:
         raise NotImplementedError
 
+    def hear_odometry(self, pose: Pose) -> None:
+        """Each new reading, for the base."""
+
+    def problems(self) -> Iterable[Problem]:
+        return ()
+
     def forget(self) -> None:
         """Drop all that earlier frames implied, and stop acting on it."""
 
@@ -61,10 +75,29 @@ class FrameNode(LifecycleNode):
     def path_setting(self, name: str) -> Path | None:
         return Path(self.setting(name)).expanduser() if self.setting(name) else None
 
-    def preset(self) -> str | None:
-        if (preset := self.setting("preset")) not in ("", "default", "paper"):
-            raise PlacewiseError(f"preset '{preset}': expected default or paper")
-        return preset or None
+    def preset(self) -> str:
+        """The one that was asked for, or else the map's."""
+        if (preset := self.feed.setting("preset")) not in ("", *PRESETS):
+            raise PlacewiseError(f"preset '{preset}': expected one of {', '.join(PRESETS)}")
+        path = self.feed.setting("map")
+        return preset or (MAP_FILE.details(Path(path).expanduser())["preset"] if path else "default")
+
+    def may_act(self, action: str) -> bool:
+        """A recording must not steer a live robot that shares its topics."""
+        if self.feed.setting("act_on_replay") or not self.feed.camera.is_replay():
+            return True
+        self.get_logger().info(f"no {action} from a bag player's images, without act_on_replay", once=True)
+        return False
+
+    def report(self) -> Report:
+        mistakes = [(sentence, sentence) for sentence in self.mistakes]
+        return Report(self, "state", self.figures, [*mistakes, *self.problems()])
+
+    def create_subscription(self, *arguments: Any, **options: Any) -> Subscription:
+        """rclpy follows /clock through this. Only stamps need it, not each of a simulator's ticks."""
+        if arguments[:1] == (Clock,):
+            options["callback_group"] = Resting(CLOCK_SECONDS)
+        return super().create_subscription(*arguments, **options)
 
     def output(self, kind: type, topic: str) -> Publisher:
         publisher = self.create_publisher(kind, topic, QUEUE)
@@ -87,6 +120,7 @@ class FrameNode(LifecycleNode):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.is_configured = self._attempt(self.load)
+        self.displays = Displays(self.output)
         if not self.is_configured:
             self.unload()
         return _verdict(self.is_configured)

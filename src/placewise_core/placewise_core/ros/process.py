@@ -16,8 +16,10 @@ from threadpoolctl import threadpool_limits
 from placewise_core.errors import PlacewiseError
 from placewise_core.ros.feed import FrameFeed
 from placewise_core.ros.node import FrameNode
+from placewise_core.ros.parameters import misspelt_sections, unused_parameters
+from placewise_core.ros.transport import large_messages
 
-WAKE_SECONDS = 0.2
+WAKE_SECONDS = 0.5
 
 
 @contextmanager
@@ -38,10 +40,13 @@ def run_nodes(
 ) -> None:
     parameters = [Parameter(name, value=value) for name, value in overrides.items()]
     # NumPy's work on a frame is too small to share, and its idle threads would spin against the trunk's.
-    with ros_context(arguments), threadpool_limits(1, "blas"), ExitStack() as stack:
+    with large_messages(), ros_context(arguments), threadpool_limits(1, "blas"), ExitStack() as stack:
         feed, executor = FrameFeed(), SingleThreadedExecutor()
         for kind in kinds:
             stack.callback(kind(feed, parameters).unload)
+        for node in feed.nodes:
+            node.mistakes += unused_parameters(node, feed.nodes)
+        feed.nodes[0].mistakes += misspelt_sections(arguments)
         _activate([node for node in feed.nodes if node.setting("activate_on_start")])
         stopping = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -64,4 +69,4 @@ def _activate(nodes: Sequence[FrameNode]) -> None:
     for transition in (FrameNode.trigger_configure, FrameNode.trigger_activate):
         for node in nodes:
             if transition(node) != TransitionCallbackReturn.SUCCESS:
-                raise PlacewiseError(node.failure)
+                raise PlacewiseError(". ".join([node.failure, *node.mistakes]))

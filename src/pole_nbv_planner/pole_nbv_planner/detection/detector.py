@@ -1,5 +1,6 @@
 """From the pole head's output to a list of poles."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,19 @@ class PoleDetector:
         POLE_MODEL.details(self.head.model)  # a wrong file fails here, before any conversion
 
     def detect(self, frame: Frame, features: Features) -> list[Pole]:
-        return pick_poles(features[POLE_COLUMNS], frame.width, frame.height)
+        """In pixels of the source. Where its lens or tilt slants a pole, `x` is that of the middle."""
+        poles, pinhole = pick_poles(features[POLE_COLUMNS], 1, 1), frame.pinhole
+        points = np.reshape(
+            [(p.x, y) for p in poles for y in (p.y_top, (p.y_top + p.y_bottom) / 2, p.y_bottom)], (-1, 2)
+        )
+        if poles and (rectifier := frame.rectifier):
+            points = rectifier.to_source(points)
+        pixels = (points * [frame.width, frame.height]).reshape(-1, 3, 2).tolist()
+        bearings = [pinhole.bearing(pole.x) if pinhole else math.nan for pole in poles]
+        return [
+            Pole(x, min(top, bottom), max(top, bottom), pole.score, bearing)
+            for pole, bearing, ((_, top), (x, _), (_, bottom)) in zip(poles, bearings, pixels, strict=True)
+        ]
 
 
 def landmark_vector(features: Features) -> np.ndarray:

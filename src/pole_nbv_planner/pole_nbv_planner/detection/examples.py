@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from placewise_core.augment import ViewRange, degrade, warp
-from placewise_core.images import network_input, read_image
+from placewise_core.decoding import read_image
+from placewise_core.images import network_input
 from placewise_core.inference.identity import INPUT_HEIGHT, INPUT_WIDTH
 from pole_nbv_planner.detection.labels import LabelledImage, read_mask
 

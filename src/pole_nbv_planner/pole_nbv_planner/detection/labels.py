@@ -7,8 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from placewise_core.decoding import read_image
 from placewise_core.errors import FileError
-from placewise_core.images import list_images, read_image
+from placewise_core.images import list_images
 from placewise_core.tables import read_text
 
 COLUMNS = ("frame", "x", "y_top", "y_bottom")

@@ -34,19 +34,19 @@ def build_map(
     scratch: Path | None = None,
     like: KeyframeMap | None = None,
 ) -> KeyframeMap:
-    """Every sighting becomes a keyframe. With `like`, they get that map's vocabulary and camera."""
+    """Every sighting becomes a keyframe. With `like`, they get that map's vocabulary, camera and mount."""
     writer, spool, edge_writer = (
-        KeyframeWriter(name, keep_pictures, scratch),
+        KeyframeWriter(name, keep_pictures, scratch, like.keyframes if like else None),
         BlobWriter(scratch),
         BlobWriter(scratch),
     )
     framing, pole_rows = Framing.between(None, None), []
     for frame, features, poles in sightings:
-        framing = Framing.between(like.keyframes.camera if like else None, frame.camera)
+        framing = Framing.between(like.keyframes.camera if like else None, frame.pinhole)
         writer.add(frame)
         spool.append(features[LOCAL_FEATURES].astype(np.float16).tobytes())
         edge_writer.append(encode_jpeg(framing.edges(edge_map(features[PICTURE])), EDGE_QUALITY))
-        pole_rows.append(framing.positions(pole_positions(poles, frame.width)))
+        pole_rows.append(framing.positions(pole_positions(poles, frame)))
     keyframes, edges = writer.finish(), edge_writer.finish()
     patches = spool.finish().content.view(np.float16).reshape(-1, GRID_ROWS, GRID_COLUMNS, CHANNELS)
 
@@ -73,5 +73,5 @@ def build_map(
         descriptors=np.stack(packed),
         poles=np.stack(pole_rows),
         edges=edges,
-        landmarks=find_landmarks(keyframes, edges, (like.keyframes if like else keyframes).camera),
+        landmarks=find_landmarks(keyframes, edges),
     )

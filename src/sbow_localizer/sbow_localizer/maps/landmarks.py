@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from placewise_core.geometry import Camera, Pose
+from placewise_core.cameras import Camera
+from placewise_core.geometry import Pose
 from sbow_localizer.maps.blobs import Blobs
 from sbow_localizer.maps.keyframes import Keyframes
 from sbow_localizer.matching.corners import CORNERS, HEIGHT, WIDTH, decode_edges, find_corners, track
@@ -18,8 +19,8 @@ MIN_SENSITIVITY = 15.0  # pixels per unit of inverse depth; straight ahead, dept
 MIN_INVERSE_DEPTH, MAX_INVERSE_DEPTH = 0.002, 2.0
 
 
-def find_landmarks(keyframes: Keyframes, edges: Blobs, camera: Camera | None) -> np.ndarray:
-    """`camera` is the one that the edge maps are drawn for."""
+def find_landmarks(keyframes: Keyframes, edges: Blobs) -> np.ndarray:
+    camera = keyframes.camera
     picture = lru_cache(2 * MAX_NEIGHBOUR_STEPS)(lambda keyframe: decode_edges(edges[keyframe]))
     landmarks = np.full((len(keyframes), CORNERS, 3), np.nan, np.float16)
     for keyframe, rows in enumerate(landmarks):
@@ -40,7 +41,7 @@ def _neighbours(keyframes: Keyframes, keyframe: int) -> dict[int, Pose]:
             other = keyframe + step * int(np.sign(baseline))
             if not 0 <= other < len(keyframes):
                 break
-            motion = keyframes.pose(keyframe).motion_to(keyframes.pose(other))
+            motion = keyframes.camera_pose(keyframe).motion_to(keyframes.camera_pose(other))
             if abs(motion.yaw) > MAX_NEIGHBOUR_TURN:
                 break
             if np.hypot(motion.x, motion.y) >= abs(baseline):

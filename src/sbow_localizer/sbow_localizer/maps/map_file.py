@@ -7,14 +7,14 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
+from placewise_core.cameras import Camera, Mount
 from placewise_core.errors import FileError
-from placewise_core.geometry import Camera
-from placewise_core.storage import FileFormat
+from placewise_core.optics import Optics
+from placewise_core.storage import MAP_FILE
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.paper.orb_map import OrbMap
 
 AnyMap = KeyframeMap | OrbMap
-MAP_FILE = FileFormat("map", 1)
 PRESETS: dict[str, type[AnyMap]] = {"default": KeyframeMap, "paper": OrbMap}
 BLOB_CONTENT = ".content"
 
@@ -35,9 +35,14 @@ def load_map(path: Path, preset: str | None = None) -> AnyMap:
     arrays, details = MAP_FILE.load(path, lazy_suffix=BLOB_CONTENT)
     if preset and details["preset"] != preset:
         raise FileError(path, f"was built with the preset {details['preset']}; this needs --preset {preset}")
-    if camera := details["keyframes.camera"]:
-        details["keyframes.camera"] = Camera(*camera)
+    calibration, mount = details["keyframes.optics"]
+    details["keyframes.camera"] = _camera(details["keyframes.camera"])
+    details["keyframes.optics"] = Optics(_camera(calibration), mount and Mount(*mount))
     return _inflate(PRESETS[details["preset"]], arrays | details)
+
+
+def _camera(values: list | None) -> Camera | None:
+    return Camera._make(tuple(v) if isinstance(v, list) else v for v in values) if values else None
 
 
 def _flatten(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -10,7 +10,7 @@ from sbow_localizer.maps.alignment import AlignmentError, align_poses, align_rou
 from sbow_localizer.maps.blobs import extended
 from sbow_localizer.maps.building import Sighting, build_map
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.maps.keyframes import Keyframes
+from sbow_localizer.maps.keyframes import check_size
 from sbow_localizer.matching.inverted_file import InvertedFile
 from sbow_localizer.tracking.fix import Fix
 from sbow_localizer.tracking.layout import Layout
@@ -63,7 +63,8 @@ class Addition:
         localizer = Localizer(self._base)
         for frame, features, poles in sightings:
             fix = localizer.update(replace(frame, odometry=frame.true_pose), features, poles)
-            self._fixes.append(replace(fix, probabilities=np.zeros(0)))
+            estimate = fix.estimate.after(self._base.keyframes.mapped_base(frame))  # as its keyframe is
+            self._fixes.append(replace(fix, estimate=estimate, probabilities=np.zeros(0)))
             yield frame, features, poles
 
     def _merged(self, poses: np.ndarray, stations: np.ndarray) -> KeyframeMap:
@@ -75,9 +76,9 @@ class Addition:
             raise AlignmentError("none of its keyframes can be placed on the map")
         places, starts = np.unique(place_of[kept], return_index=True)
         old = base.keyframes
-        keyframes = Keyframes(
-            is_metric=old.is_metric,
-            camera=old.camera,
+        check_size(drive.keyframes.recordings[0], len(old) + len(kept))
+        keyframes = replace(
+            old,
             recordings=old.recordings + drive.keyframes.recordings,
             names=old.names + [drive.keyframes.names[keyframe] for keyframe in kept],
             sources=np.append(old.sources, np.full(len(kept), len(old.recordings), np.int32)),

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from placewise_core.frames import Frame
 from placewise_core.values import Pole, confident
 
 KEPT_POLES = 6
 TOLERANCE = 0.03  # of the width
 
 
-def pole_positions(poles: Sequence[Pole], width: int) -> np.ndarray:
+def pole_positions(poles: Sequence[Pole], frame: Frame) -> np.ndarray:
     """The best poles as fractions of the width, padded with NaN."""
     positions = np.full(KEPT_POLES, np.nan, np.float32)
     best = confident(poles)[:KEPT_POLES]
-    positions[: len(best)] = [pole.x / width for pole in best]
+    positions[: len(best)] = [frame.across(pole) for pole in best]
     return positions
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from placewise_core.cameras import Camera
 from placewise_core.frames import Frame
-from placewise_core.geometry import Camera
 from placewise_core.inference.heads import LOCAL_FEATURES, PICTURE, Features
 from placewise_core.values import Pole
 from sbow_localizer.matching.corners import HEIGHT, WIDTH, edge_map
@@ -30,7 +30,7 @@ class Framing:
         """A camera that is unknown is taken to be the same."""
         if not (map_camera and camera) or camera == map_camera:
             return cls(np.ones(2), np.zeros(2), is_same=True)
-        ours, theirs = np.array(map_camera.resized(1, 1)), np.array(camera.resized(1, 1))
+        ours, theirs = np.array(map_camera.resized(1, 1)[:6]), np.array(camera.resized(1, 1)[:6])
         zoom = theirs[2:4] / ours[2:4]
         return cls(zoom, theirs[4:] + 0.5 - zoom * (ours[4:] + 0.5))
 
@@ -70,10 +70,10 @@ class View:
 def make_view(
     frame: Frame, features: Features, poles: Sequence[Pole], vocabulary: Vocabulary, map_camera: Camera | None
 ) -> View:
-    framing = Framing.between(map_camera, frame.camera)
+    framing = Framing.between(map_camera, frame.pinhole)
     return View(
         framing.grid(vocabulary.describe(features[LOCAL_FEATURES])),
         framing.edges(edge_map(features[PICTURE])),
-        framing.positions(pole_positions(poles, frame.width)),
+        framing.positions(pole_positions(poles, frame)),
         framing,
     )

@@ -29,17 +29,17 @@ class PaperLocalizer:
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole]) -> Fix:
         pole, count = reference_pole(frame, poles), len(self.keyframes)
         similarity = self._map.similarity(features[PICTURE], pole)
-        tally = accumulate(
-            self._layout, self._scores, motion_between(self._odometry, frame.odometry), similarity
-        )
-        self._scores, self._odometry, best = tally.scores, frame.odometry, tally.best
+        odometry = frame.odometry and frame.odometry.after(self.keyframes.mapped_base(frame))
+        tally = accumulate(self._layout, self._scores, motion_between(self._odometry, odometry), similarity)
+        self._scores, self._odometry, best = tally.scores, odometry, tally.best
         offset = float(np.nan_to_num(pole - self._map.poles[best]))
-        camera = frame.camera or self.keyframes.camera
+        camera = frame.pinhole or self.keyframes.camera
+        estimate = at_keyframe(self.keyframes.camera_pose(best), offset, camera, self._layout.spacing)
         return Fix(
             summary=BeliefSummary(tally.is_decided, tally.lead, 0.0),
             keyframe=best,
-            estimate=at_keyframe(self.keyframes.pose(best), offset, camera, self._layout.spacing),
-            offset_px=offset * frame.width,
+            estimate=estimate.after(self.keyframes.camera_to_base(frame)),
+            offset_px=offset * frame.span,
             places=np.arange(count),
             probabilities=tally.scores,
         )

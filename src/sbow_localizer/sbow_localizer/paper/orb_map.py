@@ -63,7 +63,7 @@ def orb_features(picture: np.ndarray) -> OrbFeatures:
 
 def reference_pole(frame: Frame, poles: Sequence[Pole]) -> float:
     """The best pole as a fraction of the width; NaN if there is none."""
-    return next((pole.x / frame.width for pole in confident(poles)), np.nan)
+    return next((frame.across(pole) for pole in confident(poles)), np.nan)
 
 
 def fit_vocabulary(features: Sequence[OrbFeatures]) -> np.ndarray:

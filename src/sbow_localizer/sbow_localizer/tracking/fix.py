@@ -1,5 +1,7 @@
 """What a localizer says about a frame."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +9,9 @@ from typing import Protocol
 
 import numpy as np
 
+from placewise_core.cameras import Camera
 from placewise_core.frames import Frame
-from placewise_core.geometry import Camera, Pose, wrap_angle
+from placewise_core.geometry import Pose, wrap_angle
 from placewise_core.inference.heads import Features
 from placewise_core.values import BeliefSummary, Pole
 from sbow_localizer.maps.keyframes import Keyframes
@@ -28,6 +31,12 @@ class Estimate:
     def deviation(self) -> float:
         """Of the position, in metres."""
         return math.sqrt(self.covariance[0, 0] + self.covariance[1, 1])
+
+    def after(self, motion: Pose) -> Estimate:
+        """Of another point on the same robot."""
+        pose, lever = self.pose.after(motion), np.eye(3)
+        lever[:2, 2] = self.pose.y - pose.y, pose.x - self.pose.x
+        return Estimate(pose, lever @ self.covariance @ lever.T)
 
     def covers(self, truth: Pose) -> bool:
         """Whether a pose lies inside the ellipsoid of 95%."""

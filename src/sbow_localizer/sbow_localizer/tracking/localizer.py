@@ -53,13 +53,14 @@ class Localizer:
 
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole] = ()) -> Fix:
         """A frame that repeats the current view replaces that view's evidence instead of adding to it."""
+        # The belief is about the mapping robot's base, and the result about this robot's.
+        mapped_base = self.keyframes.mapped_base(frame)
+        odometry = frame.odometry and frame.odometry.after(mapped_base)
         view = make_view(frame, features, poles, self._map.vocabulary, self.keyframes.camera)
-        if self._is_new(view.descriptors, frame.odometry):
-            self._settled, self._first_sight = self._latest, (view.descriptors, frame.odometry)
+        if self._is_new(view.descriptors, odometry):
+            self._settled, self._first_sight = self._latest, (view.descriptors, odometry)
         if self._settled:
-            prior = self._settled.belief.moved(
-                self._layout, motion_between(self._settled.odometry, frame.odometry)
-            )
+            prior = self._settled.belief.moved(self._layout, motion_between(self._settled.odometry, odometry))
         else:
             prior = Belief.lost(len(self._layout))
         evidence = gather_evidence(self._map, self._layout, view, prior.places)
@@ -72,7 +73,7 @@ class Localizer:
         if is_contradicted:
             evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, CONTRADICTED_AGREEMENT))
         belief = Belief(prior.places, 0.0) if is_blank(features[COARSE]) else prior.weighed(evidence)
-        self._latest = Snapshot(belief, frame.odometry)
+        self._latest = Snapshot(belief, odometry)
 
         around = self._layout.around(evidence.place, SAME_LOCATION)
         confidence = min(belief.on_map * float(belief.places[around].sum()), 1.0)
@@ -92,7 +93,7 @@ class Localizer:
             ),
             keyframe=evidence.keyframe,
             estimate=estimate,
-            offset_px=evidence.verification.offset * float(view.framing.zoom[0]) * frame.width,
+            offset_px=evidence.verification.offset * float(view.framing.zoom[0]) * frame.span,
             places=self._map.place_starts,
             probabilities=belief.places,
         )
@@ -126,11 +127,13 @@ class Localizer:
 
     def _estimate(self, frame: Frame, evidence: Evidence) -> tuple[Estimate, bool]:
         """The pose, and whether the landmarks contradict the match: many were found, but no pose fits."""
-        origin, checked = self.keyframes.pose(evidence.keyframe), evidence.verification
-        camera = self.keyframes.camera
-        rough = at_keyframe(origin, checked.offset, camera or frame.camera, self._layout.spacing)
+        origin, checked = self.keyframes.camera_pose(evidence.keyframe), evidence.verification
+        camera, to_base = self.keyframes.camera, self.keyframes.camera_to_base(frame)
+        rough = at_keyframe(origin, checked.offset, camera or frame.pinhole, self._layout.spacing)
         if camera is None:
-            return rough, False
+            return rough.after(to_base), False
         turn = wrap_angle(rough.pose.yaw - origin.yaw)
         solved = solve_pose(origin, turn, checked.landmarks, checked.seen, camera.resized(WIDTH, HEIGHT))
-        return solved or rough, solved is None and len(checked.seen) >= CONTRADICTING_LANDMARKS
+        return (solved or rough).after(to_base), solved is None and len(
+            checked.seen
+        ) >= CONTRADICTING_LANDMARKS

@@ -5,7 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from placewise_core.geometry import Camera, Pose
+from placewise_core.cameras import Camera
+from placewise_core.geometry import Pose
 from sbow_localizer.tracking.fix import Estimate
 
 MIN_INLIERS = 10

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from placewise_core.augment import ViewRange, degrade, warp
-from placewise_core.images import network_input, read_image
+from placewise_core.decoding import read_image
+from placewise_core.images import network_input
 
 VIEWS_VERSION = 1  # cached features are only valid for the views that they were computed on
 # Closer, lower and less level than a photographer.

@@ -1,0 +1,112 @@
+"""Turns what a tilted camera with a real lens sees into what a level pinhole camera would."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from placewise_core.cameras import FROM_OPTICAL, Camera, Mount
+from placewise_core.inference.identity import INPUT_HEIGHT, INPUT_WIDTH
+
+LEVEL = math.radians(1)  # the pose fit absorbs a smaller tilt
+STEEPEST_PITCH = math.radians(45)
+WIDEST_TANGENT = math.tan(math.radians(55))  # further out, a pinhole picture is mostly margin
+SAME_CAMERA = 0.02  # of the picture's size
+SAMPLES = 400
+
+
+class Optics(NamedTuple):
+    camera: Camera | None = None
+    mount: Mount | None = None
+
+    def or_else(self, mapped: Optics) -> Optics:
+        """What is unknown is as on the map, unless the calibration shows that the camera is another."""
+        if self.camera and not (mapped.camera and _are_alike(self.camera, mapped.camera)):
+            return self
+        return Optics(self.camera or mapped.camera, self.mount or mapped.mount)
+
+
+@dataclass(frozen=True)
+class Rectifier:
+    source: Camera
+    tilt: tuple[float, float]  # roll and pitch
+    pinhole: Camera
+
+    def __call__(self, image: np.ndarray) -> np.ndarray:
+        maps = _pixel_maps(self, image.shape[1], image.shape[0])
+        return cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    def to_source(self, fractions: np.ndarray) -> np.ndarray:
+        """Rows of x and y, from fractions of the pinhole's picture to fractions of the source."""
+        width, height, fx, fy, cx, cy = self.pinhole[:6]
+        return _project((fractions * [width, height] - 0.5 - [cx, cy]) / [fx, fy], self.source, self.tilt)
+
+
+def is_steep(mount: Mount | None) -> bool:
+    """A camera that looks at the floor or the ceiling gives places, but no bearings or refined poses."""
+    return mount is not None and abs(mount.pitch) > STEEPEST_PITCH
+
+
+@lru_cache(8)
+def rectifier_for(camera: Camera | None, mount: Mount | None) -> Rectifier | None:
+    """None if the picture needs no change. Otherwise it is cropped to what the source fills."""
+    tilt = (mount.roll, mount.pitch) if mount else (0.0, 0.0)
+    if camera is None or is_steep(mount) or (camera.is_pinhole and max(map(abs, tilt)) < LEVEL):
+        return None
+    centre = np.array([0, math.tan(tilt[1])])
+    left, up, right, down = (_reach(centre, way, camera, tilt) for way in np.vstack([-np.eye(2), np.eye(2)]))
+    low, high, border = (
+        -np.array([left, up]),
+        np.array([right, down]),
+        np.indices((3, 3)).reshape(2, -1).T / 2,
+    )
+    for _ in range(SAMPLES):
+        if _is_inside(_project(centre + low + border * (high - low), camera, tilt)).all():
+            break
+        low, high = 0.99 * low, 0.99 * high
+    focal = np.array([INPUT_WIDTH, INPUT_HEIGHT]) / (high - low)
+    intrinsics = np.concatenate([focal, -focal * (centre + low) - 0.5]).tolist()
+    return Rectifier(camera, tilt, Camera(INPUT_WIDTH, INPUT_HEIGHT, *intrinsics))
+
+
+def _reach(centre: np.ndarray, way: np.ndarray, camera: Camera, tilt: tuple[float, float]) -> float:
+    """How far the source reaches from its axis. Beyond its picture, a lens model may fold back."""
+    steps = np.linspace(0, WIDEST_TANGENT, SAMPLES)
+    seen = _project(centre + np.outer(steps, way), camera, tilt)
+    is_valid = _is_inside(seen[1:]) & (np.diff(np.linalg.norm(seen - seen[0], axis=1)) > 0)
+    return float(steps[int(np.append(is_valid, False).argmin()) or 1])
+
+
+def _project(tangents: np.ndarray, camera: Camera, tilt: tuple[float, float]) -> np.ndarray:
+    """From the level camera's rays, as x / z and y / z, to fractions of the source picture."""
+    turn = FROM_OPTICAL.T @ Mount(0, 0, 0, *tilt, 0).matrix()[:3, :3] @ FROM_OPTICAL
+    rays = (np.column_stack([tangents, np.ones(len(tangents))]) @ turn)[:, None]
+    project = cv2.fisheye.projectPoints if camera.is_fisheye else cv2.projectPoints
+    matrix, still = np.reshape(camera.matrix(), (3, 3)), np.zeros(3)
+    pixels = project(rays, still, still, matrix, np.array(camera.distortion or [0.0] * 4))[0]
+    return (pixels.reshape(-1, 2) + 0.5) / [camera.width, camera.height]
+
+
+@lru_cache(8)
+def _pixel_maps(rectifier: Rectifier, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
+    sources = rectifier.to_source(_fractions(INPUT_WIDTH, INPUT_HEIGHT)) * [width, height] - 0.5
+    x, y = sources.astype(np.float32).T.reshape(2, INPUT_HEIGHT, INPUT_WIDTH)
+    return np.ascontiguousarray(x), np.ascontiguousarray(y)
+
+
+def _fractions(columns: int, rows: int) -> np.ndarray:
+    """The centre of each cell of a grid, row by row."""
+    return (np.indices((rows, columns)).reshape(2, -1).T[:, ::-1] + 0.5) / [columns, rows]
+
+
+def _is_inside(fractions: np.ndarray) -> np.ndarray:
+    return np.abs(fractions - 0.5).max(axis=1) <= 0.5
+
+
+def _are_alike(first: Camera, second: Camera) -> bool:
+    return np.allclose(first.resized(1, 1)[2:6], second.resized(1, 1)[2:6], atol=SAME_CAMERA)

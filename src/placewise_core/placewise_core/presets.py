@@ -1,0 +1,3 @@
+"""The names of the sets of methods."""
+
+PRESETS = ("default", "paper")

@@ -1,0 +1,101 @@
+"""Subscribes to a camera in whichever way it publishes."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from placewise_core.cameras import Camera
+from placewise_core.messages import IMAGE_TYPES, camera_from_info, camera_info_beside, seconds
+from placewise_core.meter import Meter
+from placewise_core.ros.subscriptions import subscribe_in_batches
+from placewise_core.ros.topics import CAMERA_INFO, IMAGE, PLAYER
+
+DEPTH = 8  # frames that wait are counted and dropped, never processed
+RECENT_STAMPS = 30
+PLAYERS = {PLAYER, "rosbag2_player"}
+
+
+class CameraInput:
+    """Follows the publisher's type and reliability, for which its owner calls `poll`.
+
+    A reliable subscriber gets nothing from a best-effort camera, and a best-effort one loses large
+    frames from a reliable camera, so neither will do for both.
+    """
+
+    def __init__(self, node: Node, callback: Callable[[Any], None]) -> None:
+        self.started, self.received, self.described = time.monotonic(), Meter(), Meter()
+        self.calibration: Camera | None = None
+        self.stamps: deque[float] = deque(maxlen=RECENT_STAMPS)
+        self.frame = ""
+        self._node, self._callback = node, callback
+        self.topic = node.resolve_topic_name(IMAGE)
+        self.info_topic = node.resolve_topic_name(CAMERA_INFO)
+        if self.info_topic == node.resolve_topic_name(CAMERA_INFO, only_expand=True):
+            self.info_topic = camera_info_beside(self.topic)
+        self.choice = self._choose()
+        lossy = QoSProfile(depth=4 * DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._infos = subscribe_in_batches(node, CameraInfo, self.info_topic, self._on_infos, lossy)
+        self._images = self._subscribe()  # last, so that an image is taken after what describes it
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._images)
+        self._node.destroy_subscription(self._infos)
+
+    def poll(self) -> None:
+        if (choice := self._choose()) != self.choice:
+            self._node.destroy_subscription(self._images)
+            self.choice = choice
+            self._images = self._subscribe()
+
+    def awaits_info(self) -> bool:
+        return not self.described.count and self._node.count_publishers(self.info_topic) > 0
+
+    def is_replay(self) -> bool:
+        return any(p.node_name in PLAYERS for p in self._node.get_publishers_info_by_topic(self.choice[0]))
+
+    def sent_rate(self) -> float:
+        """The camera's own. Its small camera info gets through, and so do some frames that are neighbours."""
+        gaps = np.diff(self.stamps)
+        if self.described.rate or len(gaps) < 5 or gaps.min() <= 0:
+            return self.described.rate or self.received.rate
+        return self.received.rate * float(np.mean(gaps) / np.percentile(gaps, 20))
+
+    def _choose(self) -> tuple[str, type, ReliabilityPolicy]:
+        for topic in (self.topic, f"{self.topic}/compressed"):
+            offers = [
+                p for p in self._node.get_publishers_info_by_topic(topic) if p.topic_type in IMAGE_TYPES
+            ]
+            if offers:
+                is_lossy = any(p.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for p in offers)
+                kind = CompressedImage if "Compressed" in offers[0].topic_type else Image
+                return topic, kind, ReliabilityPolicy.BEST_EFFORT if is_lossy else ReliabilityPolicy.RELIABLE
+        return (
+            self.topic,
+            CompressedImage if self.topic.endswith("/compressed") else Image,
+            ReliabilityPolicy.RELIABLE,
+        )
+
+    def _subscribe(self) -> Any:
+        topic, kind, reliability = self.choice
+        qos = QoSProfile(depth=DEPTH, reliability=reliability)
+        return subscribe_in_batches(self._node, kind, topic, self._on_images, qos)
+
+    def _on_images(self, messages: list[Any]) -> None:
+        """Passes on those that no newer one follows."""
+        stamps = [seconds(message.header.stamp) for message in messages]
+        self.received.tick(len(messages))
+        self.stamps.extend(stamps)
+        self.frame = messages[-1].header.frame_id
+        for message, stamp, following in zip(messages, stamps, [*stamps[1:], -np.inf], strict=True):
+            if following < stamp:
+                self._callback(message)
+
+    def _on_infos(self, messages: list[CameraInfo]) -> None:
+        self.described.tick(len(messages))
+        self.calibration = camera_from_info(messages[-1], self.topic)

@@ -1,0 +1,102 @@
+"""What is wrong with a robot's topics and clock, and what to do about it."""
+
+import time
+from collections.abc import Iterator
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.node import Node
+
+from placewise_core.cameras import Mount
+from placewise_core.limits import MAX_FRAME_RATE
+from placewise_core.messages import IMAGE_TYPES
+from placewise_core.optics import is_steep
+from placewise_core.ros.camera import CameraInput
+from placewise_core.ros.robot import RobotInput
+from placewise_core.ros.topics import CLOCK, VELOCITY
+from placewise_core.ros.transport import loss_remedy
+
+Problem = tuple[str, str]  # a subject that stays the same while the problem lasts, and a sentence
+
+PATIENCE_SECONDS = 3.0
+LEAST_DELIVERED, LEAST_FRAMES = 0.6, 10
+SAME_CLOCK_SECONDS = 30.0
+
+
+def sensor_problems(
+    node: Node, camera: CameraInput, robot: RobotInput, mount: Mount | None
+) -> Iterator[Problem]:
+    if time.monotonic() - camera.started < PATIENCE_SECONDS:
+        return
+    yield from _clock_problems(node, camera)
+    sent, received = camera.sent_rate(), camera.received.rate
+    if camera.received.silence > PATIENCE_SECONDS:
+        others = _published(node, IMAGE_TYPES)
+        lost = f". Its camera info arrives, so they may be too large: {loss_remedy()}" * bool(sent)
+        yield "images", f"no images on {camera.topic}; image topics with a publisher: {others}{lost}"
+        return
+    if max(camera.received.count, camera.described.count) < LEAST_FRAMES:
+        return
+    if received < LEAST_DELIVERED * sent:
+        rates = f"{received:.1f} of the camera's {sent:.1f} frames a second arrive"
+        yield "transport", f"{rates}: {loss_remedy()}"
+    if received > MAX_FRAME_RATE:
+        yield (
+            "rate",
+            f"more than {MAX_FRAME_RATE:.0f} frames a second arrive on {camera.topic}; slow the camera",
+        )
+    if not camera.calibration:
+        cause = "unusable camera info" if camera.described.count else "no camera info"
+        yield (
+            "camera info",
+            f"{cause} on {camera.info_topic}; the camera is taken to be the map's. Calibrate it",
+        )
+    if not mount:
+        frames = f"'{camera.frame}' to '{robot.base}'"
+        yield (
+            "mount",
+            f"tf_static does not join {frames}; set camera_mount unless the camera is mounted as on the map",
+        )
+    elif is_steep(mount):
+        yield "mount", "the camera is pitched by more than 45 degrees, so poses are only those of keyframes"
+    if robot.readings.silence > PATIENCE_SECONDS:
+        others = _published(node, {"nav_msgs/msg/Odometry"})
+        yield (
+            "odometry",
+            f"no odometry on {robot.odometry_topic}, which moves need; odometry topics: {others}",
+        )
+    elif abs(apart := robot.odometry.stamps[-1] - camera.stamps[-1]) > 2 * PATIENCE_SECONDS:
+        yield "odometry", f"odometry is stamped {apart:+.0f} s from the images; synchronize their clocks"
+
+
+def velocity_problems(node: Node, is_stamped: bool) -> Iterator[Problem]:
+    ours, other = (TwistStamped, Twist) if is_stamped else (Twist, TwistStamped)
+    topic = node.resolve_topic_name(VELOCITY)
+    wanted = {info.topic_type.rpartition("/")[2] for info in node.get_subscriptions_info_by_topic(topic)}
+    if other.__name__ in wanted:
+        remedy = f"set enable_stamped_cmd_vel to {str(not is_stamped).lower()}"
+        yield "cmd_vel", f"a subscriber of {topic} wants {other.__name__}, not {ours.__name__}: {remedy}"
+
+
+def _clock_problems(node: Node, camera: CameraInput) -> Iterator[Problem]:
+    is_simulated, now = node.get_parameter("use_sim_time").value, node.get_clock().now().nanoseconds * 1e-9
+    if is_simulated and not (now and node.count_publishers(CLOCK)):
+        yield "clock", f"use_sim_time is on, but nothing publishes {CLOCK}; turn it off, or play with --clock"
+    elif camera.received.silence < 1 and abs(apart := camera.stamps[-1] - now) > SAME_CLOCK_SECONDS:
+        if not camera.stamps[-1]:
+            yield (
+                "clock",
+                "the camera's driver does not stamp its images, so odometry cannot be matched to them",
+            )
+        elif is_simulated:
+            yield (
+                "clock",
+                f"use_sim_time is on, but images are stamped {apart:+.0f} s from {CLOCK}; turn it off",
+            )
+        else:
+            remedy = "turn it on for a simulator or a bag, or else synchronize the clocks"
+            yield "clock", f"use_sim_time is off, but images are stamped {apart:+.0f} s from now: {remedy}"
+
+
+def _published(node: Node, kinds: set[str]) -> str:
+    topics = [name for name, types in node.get_topic_names_and_types() if kinds & set(types)]
+    return ", ".join(name for name in topics if node.count_publishers(name)) or "none"
