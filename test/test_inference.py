@@ -10,14 +10,14 @@ from torchvision.transforms.functional import normalize
 from transformers import Dinov2Config, Dinov2Model
 
 from placewise_core.errors import PlacewiseError
-from placewise_core.images import network_input
+from placewise_core.images import network_input, resized
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.heads import COARSE, PICTURE
-from placewise_core.inference.identity import LOCAL_BLOCK
+from placewise_core.inference.identity import LOCAL_BLOCK, WEIGHTS, input_sizes, trunk_of
 from placewise_core.inference.network import Network
 from placewise_core.inference.perception import Perception
 from placewise_core.inference.trunk import Trunk, to_float_rgb
-from placewise_core.inference.weights import FOLDER_VARIABLE, locate_weights
+from placewise_core.inference.weights import locate_weights
 from pole_nbv_planner.detection.detector import PoleDetector
 from wbn_place_categorizer.categorizer import Categorizer
 
@@ -42,18 +42,27 @@ def test_the_trunk_equals_the_published_model(day):
 
 
 @pytest.mark.parametrize(
-    ("device", "full_precision", "tolerance"),
-    [("cpu", True, 0.01), ("cpu", False, 0.08), pytest.param("cuda", False, 0.02, marks=needs_gpu)],
+    ("device", "precision", "preset", "tolerance"),
+    [
+        ("cpu", "f32", "default", 0.01),
+        ("cpu", "bf16", "default", 0.08),
+        ("cpu", "int8", "default", 0.15),
+        ("cpu", "f32", "fast", 0.01),
+        ("cpu", "bf16", "fast", 0.1),
+        pytest.param("cuda", None, "default", 0.02, marks=needs_gpu),
+        pytest.param("cuda", None, "fast", 0.02, marks=needs_gpu),
+    ],
 )
-def test_each_runtime_equals_plain_torch(day, dusk, device, full_precision, tolerance):
-    heads = [Categorizer().head, PoleDetector().head]
-    perception, plain = Perception(heads, device, full_precision=full_precision), Network(heads)
+def test_each_runtime_equals_plain_torch(day, dusk, device, precision, preset, tolerance):
+    heads = [] if preset == "fast" else [Categorizer().head, PoleDetector().head]
+    perception, plain = Perception(heads, device, 0, precision, preset), Network(heads, trunk_of(preset))
+    sizes = input_sizes(trunk_of(preset), bool(heads))
     images = [day[0].image, dusk[90].image]
     # All results are taken first: a later frame must not overwrite an earlier one's.
     for image, results in zip(images, [perception(image) for image in images], strict=True):
         assert (results.pop(PICTURE) == network_input(image)).all()
         del results[COARSE]
-        references = plain(torch.from_numpy(network_input(image))[None])
+        references = plain(*(torch.from_numpy(each)[None] for each in resized(network_input(image), sizes)))
         for result, reference in zip(results.values(), references, strict=True):
             assert relative_error(result, reference[0]) < tolerance
 
@@ -71,7 +80,7 @@ def test_a_warm_start_needs_neither_torch_nor_telemetry():
 
 def test_other_weights_are_refused(tmp_path, monkeypatch):
     save_file({"weight": torch.ones(3)}, tmp_path / "model.safetensors")
-    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setenv(WEIGHTS.folder_variable, str(tmp_path))
     with pytest.raises(PlacewiseError, match="does not hold the weights"):
         Trunk()
 

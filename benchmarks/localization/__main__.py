@@ -1,6 +1,6 @@
 """Every localization figure, with one set of defaults.
 
-./run python benchmarks/localization DATA [--only PART...] [--drives FOLDER]
+./run python benchmarks/localization DATA [--only PART...] [--method NAME] [--drives FOLDER]
 """
 
 import argparse
@@ -14,7 +14,7 @@ import cv2
 import large_maps
 import measures
 import warps
-from methods import all_methods
+from methods import METHODS
 from threadpoolctl import threadpool_limits
 
 from placewise.sightings import Lookout
@@ -36,18 +36,19 @@ def row(name: str, methods: dict[str, AnyLocalizer], measure: Callable[..., str]
 
 
 class Benchmark:
-    def __init__(self, data: Path, drives: Path) -> None:
-        self._data, self._drives, self._lookout = data, drives, Lookout()
+    def __init__(self, data: Path, drives: Path, names: list[str]) -> None:
+        self._data, self._drives, self._names = data, drives, names
+        self._lookout = Lookout(preset="fast" if names == ["fast"] else None)
         self._drive = cache(lambda name: self._see(ImageFolder(data / name)))
 
     def gardens(self) -> None:
         day, night = self._drive("gardens_point/day_right"), self._drive("gardens_point/night_right")
-        methods = all_methods([(warps.calibrated(frame), *rest) for frame, *rest in day])
+        methods = self._methods([(warps.calibrated(frame), *rest) for frame, *rest in day])
         row("Gardens Point, single frame, within 2", methods, measures.recall, night, 2)
         row("Gardens Point, in sequence", methods, measures.part_mapped, night, 0)
         row("Gardens Point, jumps: let go, found again", methods, measures.jumps, night)
         for half, first in (("first", 0), ("second", 100)):
-            half_methods = all_methods(day[first : first + 100])
+            half_methods = self._methods(day[first : first + 100])
             row(f"Gardens Point, {half} half mapped", half_methods, measures.part_mapped, night, first)
             row(
                 f"Gardens Point, {half} half mapped, calibration error",
@@ -68,7 +69,7 @@ class Benchmark:
             row(f"Gardens Point, {name}, in sequence", methods, measures.part_mapped, warped, 0)
 
     def nordland(self) -> None:
-        methods, winter = all_methods(self._drive("nordland/summer")), self._drive("nordland/winter")
+        methods, winter = self._methods(self._drive("nordland/summer")), self._drive("nordland/winter")
         row("Nordland, single frame, within 1", methods, measures.recall, winter, 1)
         row("Nordland, after 10 frames, within 1", methods, measures.recall, winter, 1, 10)
         row("Nordland, in sequence", methods, measures.part_mapped, winter, 0)
@@ -81,7 +82,7 @@ class Benchmark:
         first, *later = sorted({visit for visit, _ in truths})
         views = [(visit, view) for visit in later for view in self._drive(f"nclt_seasons/{visit}")]
         offsets = [truths[visit, view[0].name] for visit, view in views]
-        methods = all_methods(self._drive(f"nclt_seasons/{first}"))
+        methods = self._methods(self._drive(f"nclt_seasons/{first}"))
         row(
             "NCLT seasons: place and offset, median",
             methods,
@@ -92,19 +93,22 @@ class Benchmark:
 
     def kitti(self) -> None:
         frames = self._drive("kitti")
-        methods, queries = all_methods(frames[::3]), [each for index, each in enumerate(frames) if index % 3]
+        methods, queries = (
+            self._methods(frames[::3]),
+            [each for index, each in enumerate(frames) if index % 3],
+        )
         row("KITTI, pose error", methods, measures.pose_error, queries)
         row("KITTI, inside the covariance", methods, measures.coverage, queries)
 
     def street(self) -> None:
         day, beside, across = (self._record(*drive) for drive in (("day", 0.0), ("dusk", 0.5), ("dusk", 2.0)))
-        methods = all_methods(day)
+        methods = self._methods(day)
         row("Street, 0.5 m beside, pose error", methods, measures.pose_error, beside)
         row("Street, 0.5 m beside, in sequence", methods, measures.metric_claims, beside)
         row("Street, 0.5 m beside, inside the covariance", methods, measures.coverage, beside)
         row(
             "Street, half mapped, in sequence",
-            all_methods(day[: len(day) // 2]),
+            self._methods(day[: len(day) // 2]),
             measures.metric_claims,
             beside,
         )
@@ -121,7 +125,9 @@ class Benchmark:
         streets = [
             view for name in ("0001TP", "0006R0", "0016E5") for view in self._drive(f"camvid/{name}/images")
         ]
-        real = build_map("real", day + summer + streets)
+        real = build_map(
+            "real", day + summer + streets, preset="fast" if self._names == ["fast"] else "default"
+        )
         winter = list(enumerate(self._drive("nordland/winter"), len(day)))[len(summer) // 2 :: 4]
         queries = {
             "Gardens Point": [
@@ -137,6 +143,9 @@ class Benchmark:
         print("\n| Keyframes | 26,000 | 260,000 |\n|---|---|---|")
         for name in smaller:
             print(f"| {name} | {smaller[name]} | {larger[name]} |")
+
+    def _methods(self, sightings: list[Sighting]) -> dict[str, AnyLocalizer]:
+        return {name: METHODS[name](sightings) for name in self._names}
 
     def _see(self, frames: Iterable[Frame]) -> list[Sighting]:
         return list(self._lookout.watch(frames))
@@ -154,10 +163,14 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--drives", type=Path, help="keep the simulated drives here, for the next run")
+    parser.add_argument(
+        "--method", choices=METHODS, help="only this; fast has its own trunk, and runs only so"
+    )
     options = parser.parse_args()
-    print("| Measure | default | default, no poles | paper | ORB words | DINOv2 VLAD |\n" + "|---" * 6 + "|")
+    names = [options.method] if options.method else [name for name in METHODS if name != "fast"]
+    print(f"| Measure | {' | '.join(names)} |\n{'|---' * (len(names) + 1)}|")
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(options.data, options.drives or Path(scratch))
+        benchmark = Benchmark(options.data, options.drives or Path(scratch), names)
         for part in options.only:
             getattr(benchmark, part)()
 

@@ -69,12 +69,11 @@ def dino_vlad(sightings: Sequence[Sighting]) -> Retrieval:
     return Retrieval(sightings, lambda features: database @ vlad(features))
 
 
-def all_methods(sightings: Sequence[Sighting]) -> dict[str, AnyLocalizer]:
-    keyframe_map = build_map("map", sightings, keep_pictures=False)
-    return {
-        "default": Localizer(keyframe_map),
-        "default, no poles": WithoutPoles(keyframe_map),
-        "paper": PaperLocalizer(build_orb_map("map", sightings, keep_pictures=False)),
-        "ORB words": orb_words(sightings),
-        "DINOv2 VLAD": dino_vlad(sightings),
-    }
+METHODS: dict[str, Callable[[Sequence[Sighting]], AnyLocalizer]] = {
+    "default": lambda sightings: Localizer(build_map("map", sightings, keep_pictures=False)),
+    "default, no poles": lambda sightings: WithoutPoles(build_map("map", sightings, keep_pictures=False)),
+    "paper": lambda sightings: PaperLocalizer(build_orb_map("map", sightings, keep_pictures=False)),
+    "ORB words": orb_words,
+    "DINOv2 VLAD": dino_vlad,
+    "fast": lambda sightings: Localizer(build_map("map", sightings, keep_pictures=False, preset="fast")),
+}

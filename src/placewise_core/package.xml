@@ -22,10 +22,9 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-threadpoolctl</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- From pip, as in pyproject.toml: huggingface-hub, openvino, rosbags, safetensors, timm, torch -->
+  <!-- From pip, as in pyproject.toml: huggingface-hub, openvino, rosbags, safetensors, threadpoolctl, timm, torch -->
 
   <export>
     <build_type>ament_python</build_type>

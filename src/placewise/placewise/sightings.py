@@ -1,8 +1,10 @@
 """Frames with their features and poles: what the localizer takes in."""
 
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 from placewise_core.frames import Frame
+from placewise_core.inference.heads import Features
 from placewise_core.inference.perception import Perception
 from placewise_core.recordings import Recording
 from pole_nbv_planner.detection.detector import PoleDetector
@@ -12,15 +14,20 @@ from sbow_localizer.maps.keyframes import choose_keyframes
 
 class Lookout:
     def __init__(self, device: str = "auto", preset: str | None = None, threads: int = 0) -> None:
-        self._detector = PoleDetector(preset=preset)
-        self._perception = Perception([self._detector.head], device, threads)
+        """The `fast` preset does without poles."""
+        self._detector = None if preset == "fast" else PoleDetector(preset=preset)
+        self._perception = Perception(
+            [self._detector.head] if self._detector else [], device, threads, preset=preset
+        )
 
     def see(self, frame: Frame) -> Sighting:
-        features = self._perception.see(frame)
-        return frame, features, self._detector.detect(frame, features)
+        return self._with_poles(frame, self._perception.see(frame))
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Sighting]:
-        return map(self.see, frames)
+        return starmap(self._with_poles, self._perception.watch(frames))
+
+    def _with_poles(self, frame: Frame, features: Features) -> Sighting:
+        return frame, features, self._detector.detect(frame, features) if self._detector else []
 
     def keyframes(self, recording: Recording) -> Iterator[Sighting]:
         """Where a recording's poses have a gap, its frames are left out."""

@@ -41,6 +41,10 @@ def network_input(image: np.ndarray, rectifier: Rectifier | None = None) -> np.n
     return cv2.resize(image, (INPUT_WIDTH, INPUT_HEIGHT), interpolation=cv2.INTER_LINEAR)
 
 
+def resized(picture: np.ndarray, sizes: list[tuple[int, int]]) -> list[np.ndarray]:
+    return [picture if size == picture.shape[1::-1] else cv2.resize(picture, size) for size in sizes]
+
+
 def coarse_picture(image: np.ndarray) -> np.ndarray:
     samples = cv2.resize(image, (64, 48), interpolation=cv2.INTER_NEAREST)
     return cv2.resize(samples, (16, 12), interpolation=cv2.INTER_AREA)

@@ -1,3 +1,3 @@
 """The names of the sets of methods."""
 
-PRESETS = ("default", "paper")
+PRESETS = ("default", "fast", "paper")

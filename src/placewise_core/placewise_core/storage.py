@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from placewise_core.errors import FileError
-from placewise_core.inference.identity import TRUNK_ID
+from placewise_core.inference.identity import FAST_TRUNK_ID, TRUNK_ID
 
 ABANDONED_SECONDS = 600.0
 
@@ -57,8 +57,10 @@ class FileFormat:
     kind: str
     version: int
 
-    def save(self, path: Path, arrays: Mapping[str, np.ndarray], details: Mapping[str, Any]) -> None:
-        header = {"kind": self.kind, "version": self.version, "trunk": TRUNK_ID, "details": details}
+    def save(
+        self, path: Path, arrays: Mapping[str, np.ndarray], details: Mapping[str, Any], trunk: str = TRUNK_ID
+    ) -> None:
+        header = {"kind": self.kind, "version": self.version, "trunk": trunk, "details": details}
         packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
         with replacing(path) as draft:
             draft.touch()
@@ -91,7 +93,7 @@ class FileFormat:
             raise FileError(path, f"is a {header['kind']}, not a {self.kind}")
         if header["version"] != self.version:
             raise FileError(path, f"has format {header['version']}; this release reads format {self.version}")
-        if header["trunk"] != TRUNK_ID:
+        if header["trunk"] not in (TRUNK_ID, FAST_TRUNK_ID):
             raise FileError(path, f"was made with the trunk {header['trunk']}, which this release lacks")
 
 

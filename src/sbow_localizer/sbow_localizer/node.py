@@ -54,7 +54,7 @@ class LocalizerNode(FrameNode):
         self._statuses = self.output(LocalizationStatus, "~/status")
         self._inbox = PoleInbox(self, self._locate)
         self._navigation, self._markers = Navigation(self, self._keyframes), BeliefMarkers(self._keyframes)
-        self.feed.mapped = self._keyframes.optics
+        self.feed.mapped, self.feed.local_preset = self._keyframes.optics, self.preset()
 
     def problems(self) -> Iterable[Problem]:
         return self._navigation.problems()

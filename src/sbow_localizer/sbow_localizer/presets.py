@@ -1,6 +1,7 @@
 """The map builder of a preset, and the localizer that goes with a map."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sbow_localizer.maps.building import build_map
 from sbow_localizer.maps.keyframe_map import KeyframeMap
@@ -12,7 +13,7 @@ from sbow_localizer.tracking.localizer import Localizer
 
 
 def map_builder(preset: str | None) -> Callable[..., AnyMap]:
-    return build_orb_map if preset == "paper" else build_map
+    return build_orb_map if preset == "paper" else partial(build_map, preset=preset or "default")
 
 
 def localizer_for(any_map: AnyMap) -> AnyLocalizer:

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from placewise.commands.inputs import opened
-from placewise.commands.output import perceived_frames, print_summary, write_table
+from placewise.commands.output import print_summary, write_table
 from placewise.pipeline import Pipeline
 from placewise.reports.journal import Journal
 from placewise.reports.room_score import RoomScore
 from placewise.sightings import Lookout
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
+from placewise_core.inference.perception import Perception
 from placewise_core.storage import check_writable
 from placewise_core.values import confident
 from pole_nbv_planner.detection.detector import PoleDetector
 from sbow_localizer.maps.keyframes import Keyframes
-from sbow_localizer.maps.map_file import load_map, preset_of
+from sbow_localizer.maps.map_file import load_map
 from sbow_localizer.presets import localizer_for
 from sbow_localizer.tracking.fix import Fix
 from wbn_place_categorizer.categorizer import Categorizer
@@ -26,7 +27,7 @@ COLUMNS = ["frame", "stamp", "state", "recording", "keyframe", "x", "y", "yaw", 
 
 def locate(options: Namespace) -> None:
     any_map = load_map(options.map, options.preset)
-    localizer, preset = localizer_for(any_map), preset_of(any_map)
+    localizer, preset = localizer_for(any_map), any_map.preset
     recording = opened(options, options.recording, any_map.keyframes.optics)
     if options.report:
         check_writable(options.report)
@@ -50,7 +51,7 @@ def locate(options: Namespace) -> None:
 
 def replay(options: Namespace) -> None:
     any_map = load_map(options.map, options.preset)
-    localizer, preset = localizer_for(any_map), preset_of(any_map)
+    localizer, preset = localizer_for(any_map), any_map.preset
     recording, categorizer = (
         opened(options, options.recording, any_map.keyframes.optics),
         Categorizer(options.room_model),
@@ -71,7 +72,7 @@ def replay(options: Namespace) -> None:
             len(confident(outputs.poles)),
         ]
 
-    seen = perceived_frames(recording, pipeline.heads, options.device)
+    seen = Perception(pipeline.heads, options.device, preset=preset).watch(recording.with_progress())
     write_table(options, [*COLUMNS, "category", "poles"], starmap(row, seen))
     print_summary(options, journal.summary() | rooms.summary())
 

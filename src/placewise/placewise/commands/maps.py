@@ -8,14 +8,14 @@ import numpy as np
 from placewise.commands.inputs import opened
 from placewise.sightings import Lookout
 from placewise_core.errors import FileError, PlacewiseError
-from placewise_core.inference.identity import TRUNK_ID
+from placewise_core.inference.identity import trunk_of
 from placewise_core.optics import Optics
 from placewise_core.recordings import Recording
 from placewise_core.storage import check_writable
 from sbow_localizer.maps.alignment import AlignmentError, NoOverlapError
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.maps.keyframes import Keyframes, check_size
-from sbow_localizer.maps.map_file import AnyMap, load_map, preset_of, save_map
+from sbow_localizer.maps.map_file import AnyMap, load_map, save_map
 from sbow_localizer.maps.merging import Addition
 from sbow_localizer.presets import map_builder
 
@@ -41,7 +41,7 @@ def add(options: Namespace) -> None:
         raise FileError(options.map, ONE_DRIVE)
     recordings = _open(options, base.keyframes.optics)
     _check_kind(recordings, base.keyframes.is_metric)
-    _extend_and_save(base, recordings, Lookout(options.device, options.preset), options, append_routes=False)
+    _extend_and_save(base, recordings, Lookout(options.device, base.preset), options, append_routes=False)
 
 
 def info(options: Namespace) -> None:
@@ -50,9 +50,8 @@ def info(options: Namespace) -> None:
     print(f"{options.map}: {_summary(keyframes)}")
     for name, count in zip(keyframes.recordings, np.bincount(keyframes.sources), strict=True):
         print(f"recording: {name}, {count} keyframes")
-    print(
-        f"preset: {preset_of(any_map)}\ntrunk: {TRUNK_ID}\ncalibration: {'yes' if keyframes.camera else 'no'}"
-    )
+    print(f"preset: {any_map.preset}\ntrunk: {trunk_of(any_map.preset)}")
+    print("calibration:", "yes" if keyframes.camera else "no")
     mount = keyframes.optics.mount
     print("camera mount:", " ".join(f"{value:.3f}" for value in mount) if mount else "unknown")
     pictures = keyframes.pictures.size

@@ -1,23 +1,12 @@
-"""What commands share: options, going through a recording, and tables."""
+"""What commands share: options and tables."""
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from placewise_core.frames import Frame
-from placewise_core.inference.heads import Features, Head
-from placewise_core.inference.perception import Perception
-from placewise_core.recordings import Recording
 from placewise_core.storage import replacing
 from placewise_core.tables import write_csv
-
-
-def perceived_frames(
-    recording: Recording, heads: Sequence[Head], device: str
-) -> Iterator[tuple[Frame, Features]]:
-    perception = Perception(heads, device)
-    return ((frame, perception.see(frame)) for frame in recording.with_progress())
 
 
 def given(options: Namespace, *names: str) -> dict[str, Any]:

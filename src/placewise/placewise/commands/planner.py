@@ -21,7 +21,7 @@ from pole_nbv_planner.planning.dqn import PlannerTraining, train_dqn
 from pole_nbv_planner.planning.environment import RouteEnvironment
 from pole_nbv_planner.planning.episodes import STEPS, Route
 from pole_nbv_planner.planning.policy import PLANNER_MODEL, SHIPPED_PLANNER, Policy
-from sbow_localizer.maps.map_file import AnyMap, load_map, preset_of
+from sbow_localizer.maps.map_file import AnyMap, load_map
 from sbow_localizer.presets import map_builder
 
 SEASONS = ("2012-01-22", "2012-03-31", "2012-08-04", "2012-11-17")
@@ -93,7 +93,7 @@ def _routes(options: Namespace, map_path: Path, paths: Sequence[Path]) -> list[R
     for recording in recordings:
         if any_map.keyframes.is_metric and not recording.has_poses:
             raise FileError(recording.path, "has no poses, which planning on a metric map needs")
-    lookout = Lookout(options.device, preset_of(any_map))
+    lookout = Lookout(options.device, any_map.preset)
     return [_route(lookout, any_map, recording) for recording in recordings]
 
 

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from placewise.commands.inputs import opened
-from placewise.commands.output import perceived_frames, write_table
+from placewise.commands.output import write_table
+from placewise_core.inference.perception import Perception
 from pole_nbv_planner.detection.detector import PoleDetector
 
 
@@ -19,7 +20,7 @@ def detect(options: Namespace) -> None:
             pole.score,
             pole.bearing if frame.pinhole else "",
         ]
-        for frame, features in perceived_frames(recording, [detector.head], options.device)
+        for frame, features in Perception([detector.head], options.device).watch(recording.with_progress())
         for pole in detector.detect(frame, features)
     )
     write_table(options, ["frame", "x", "y_top", "y_bottom", "score", "bearing"], rows)

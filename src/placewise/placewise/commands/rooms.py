@@ -4,10 +4,11 @@ from argparse import Namespace
 from itertools import starmap
 
 from placewise.commands.inputs import opened
-from placewise.commands.output import perceived_frames, print_summary, write_table
+from placewise.commands.output import print_summary, write_table
 from placewise.reports.room_score import RoomScore
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
+from placewise_core.inference.perception import Perception
 from wbn_place_categorizer.categorizer import Categorizer
 
 
@@ -23,7 +24,6 @@ def predict(options: Namespace) -> None:
         return [frame.name, category.name, category.confidence, *category.probabilities.tolist()]
 
     columns = ["frame", "category", "confidence", *(f"p_{name}" for name in categorizer.classes)]
-    write_table(
-        options, columns, starmap(row, perceived_frames(recording, [categorizer.head], options.device))
-    )
+    seen = Perception([categorizer.head], options.device).watch(recording.with_progress())
+    write_table(options, columns, starmap(row, seen))
     print_summary(options, score.summary())

@@ -15,7 +15,7 @@ from placewise_core.inference.perception import Perception
 from pole_nbv_planner.detection.detector import PoleDetector
 from pole_nbv_planner.planning.policy import Policy
 from sbow_localizer.maps.keyframes import Keyframes
-from sbow_localizer.maps.map_file import load_map, preset_of
+from sbow_localizer.maps.map_file import load_map
 from wbn_place_categorizer.categorizer import Categorizer
 
 PASSES = 5
@@ -41,7 +41,7 @@ def check_computer(
     with _checking("map", report):
         if map_path:
             any_map = load_map(map_path, preset)
-            keyframes, preset = any_map.keyframes, preset_of(any_map)
+            keyframes, preset = any_map.keyframes, any_map.preset
             report(_map_finding(keyframes, preset))
     with _checking("models", report):
         report(_time_models(resolved, preset))
@@ -71,7 +71,7 @@ def _map_finding(keyframes: Keyframes, preset: str) -> Finding:
 
 def _time_models(device: str, preset: str | None) -> Finding:
     Policy.load()
-    perception = Perception([Categorizer().head, PoleDetector(preset=preset).head], device)
+    perception = Perception([Categorizer().head, PoleDetector(preset=preset).head], device, preset=preset)
     start = time.perf_counter()
     for _ in range(PASSES):
         perception(np.zeros((480, 640, 3), np.uint8))

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from placewise_core.inference.network import INPUT_SHAPE
+from placewise_core.inference.precision import BF16, has_bfloat16
 from placewise_core.inference.trunk import to_float_rgb
 
 # From pictures of the networks' input size to the module's outputs, each with a row for every picture.
@@ -27,9 +28,7 @@ class _OnPictures(nn.Module):
 
 def mixed_precision(device: str) -> torch.autocast:
     """In bfloat16 where the hardware has it."""
-    is_native = (
-        torch.cuda.is_bf16_supported(False) if device != "cpu" else torch.cpu._is_avx512_bf16_supported()
-    )
+    is_native = torch.cuda.is_bf16_supported(False) if device != "cpu" else has_bfloat16()
     return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=is_native)
 
 
@@ -52,9 +51,9 @@ def _on_cpu(network: nn.Module) -> Frozen:
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "network.xml"
-        save_graph(network, torch.zeros(INPUT_SHAPE, dtype=torch.uint8), path)
+        save_graph(network, [torch.zeros(INPUT_SHAPE, dtype=torch.uint8)], path)
         threads = torch.get_num_threads()
-        queue = openvino.AsyncInferQueue(compile_graph(path, threads, False, streams=threads))
+        queue = openvino.AsyncInferQueue(compile_graph(path, threads, BF16, streams=threads))
     queue.set_callback(lambda request, results: results.extend(request.results.values()))
 
     def run(pictures: Sequence[np.ndarray]) -> tuple[Tensor, ...]:

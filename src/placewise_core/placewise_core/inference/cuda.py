@@ -6,29 +6,30 @@ import numpy as np
 import torch
 
 from placewise_core.inference.heads import Head
-from placewise_core.inference.network import INPUT_SHAPE, Network
+from placewise_core.inference.network import Network
 
 WARM_UP_PASSES = 3
 
 
 class CudaRuntime:
-    def __init__(self, heads: Sequence[Head], device: str) -> None:
-        self._network = Network(heads).to(device, torch.float16)  # the graph reads its memory
+    def __init__(self, heads: Sequence[Head], trunk: str, device: str) -> None:
+        self._network = Network(heads, trunk).to(device, torch.float16)  # the graph reads its memory
         self._stream = torch.cuda.Stream(device)
-        self._input = torch.zeros(INPUT_SHAPE, dtype=torch.uint8, pin_memory=True)
+        self._inputs = [blank.pin_memory() for blank in self._network.blank_inputs()]
         self._graph = torch.cuda.CUDAGraph()
         torch.cuda.synchronize(device)
         with torch.cuda.stream(self._stream):
             for _ in range(WARM_UP_PASSES):
-                results = self._network(self._input.to(device))
+                results = self._network(*(each.to(device) for each in self._inputs))
             self._outputs = [torch.empty(result.shape, pin_memory=True) for result in results]
             with torch.cuda.graph(self._graph, stream=self._stream):
-                results = self._network(self._input.to(device, non_blocking=True))
+                results = self._network(*(each.to(device, non_blocking=True) for each in self._inputs))
                 for output, result in zip(self._outputs, results, strict=True):
                     output.copy_(result.float().contiguous(), non_blocking=True)
 
-    def __call__(self, image: np.ndarray) -> list[np.ndarray]:
-        self._input.numpy()[0] = image
+    def __call__(self, pictures: list[np.ndarray]) -> list[np.ndarray]:
+        for pinned, picture in zip(self._inputs, pictures, strict=True):
+            pinned.numpy()[0] = picture
         with torch.cuda.stream(self._stream):
             self._graph.replay()
         self._stream.synchronize()

@@ -1,41 +1,57 @@
 """One pass of the trunk and the chosen heads over a picture, on the fastest runtime at hand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from placewise_core.frames import Frame
-from placewise_core.images import coarse_picture, network_input
+from placewise_core.images import coarse_picture, network_input, resized
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.heads import COARSE, LOCAL_FEATURES, PICTURE, Features, Head
+from placewise_core.inference.identity import input_sizes, trunk_of
+from placewise_core.inference.precision import choose_precision
 from placewise_core.optics import Rectifier
+from placewise_core.threads import ahead
 
 
 class Perception:
     def __init__(
-        self, heads: Sequence[Head] = (), device: str = "auto", threads: int = 0, full_precision: bool = False
+        self,
+        heads: Sequence[Head] = (),
+        device: str = "auto",
+        threads: int = 0,
+        precision: str | None = None,
+        preset: str | None = None,
     ) -> None:
-        """`threads` (0 for all cores) and `full_precision` (no bfloat16) apply to the CPU."""
+        """`threads` (0 for all cores) and `precision` (the fastest) apply to the CPU."""
         self.heads = tuple(heads)
         self.device = resolve_device(device)
         self._names = [LOCAL_FEATURES, *(name for head in heads for name in head.outputs)]
-        self._runtime: Callable[[np.ndarray], list[np.ndarray]]
+        self._sizes = input_sizes(trunk_of(preset), bool(heads))
+        self._runtime: Callable[[list[np.ndarray]], list[np.ndarray]]
         if self.device == "cpu":
             from placewise_core.inference.cpu import CpuRuntime
 
-            self._runtime = CpuRuntime(heads, threads, full_precision)
+            self._runtime = CpuRuntime(heads, trunk_of(preset), threads, choose_precision(precision))
         else:
             from placewise_core.inference.cuda import CudaRuntime
 
-            self._runtime = CudaRuntime(heads, self.device)
+            self._runtime = CudaRuntime(heads, trunk_of(preset), self.device)
         self(np.zeros((2, 2, 3), np.uint8))  # the first pass is slow
+
+    def watch(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Features]]:
+        """Decoding, inference and the caller's own work overlap."""
+        # NumPy's work on a frame is too small to share, and its idle threads would spin against the trunk's.
+        with threadpool_limits(1, "blas"):
+            yield from ahead((frame, self.see(frame)) for frame in ahead(frames))
 
     def see(self, frame: Frame) -> Features:
         return self(frame.image, frame.rectifier)
 
     def __call__(self, image: np.ndarray, rectifier: Rectifier | None = None) -> Features:
         picture = network_input(image, rectifier)
-        return dict(zip(self._names, self._runtime(picture), strict=True)) | {
+        return dict(zip(self._names, self._runtime(resized(picture, self._sizes)), strict=True)) | {
             PICTURE: picture,
             COARSE: coarse_picture(picture),
         }

@@ -103,8 +103,10 @@ class Trunk(nn.Module):
         self.standardize = Standardize()
         self.requires_grad_(False).eval()
 
-    def forward(self, images: Tensor) -> TrunkFeatures:
-        small = functional.interpolate(images, [side * PATCH for side in self.grid], mode="bilinear")
+    def forward(self, images: Tensor, small: Tensor | None = None) -> TrunkFeatures:
+        """`small` are the images at the transformer's size, for a caller that can resize them faster."""
+        if small is None:
+            small = functional.interpolate(images, [side * PATCH for side in self.grid], mode="bilinear")
         patches = (self.embed(self.standardize(small)) + self.positions).flatten(2).transpose(1, 2)
         tokens = local = torch.cat([self.class_token.expand(images.shape[0], -1, -1), patches], dim=1)
         for number, block in enumerate(self.blocks, 1):

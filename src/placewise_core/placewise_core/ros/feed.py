@@ -44,6 +44,7 @@ class FrameFeed:
         self.nodes: list[FrameNode] = []
         self.poles: list[Pole] | None = None  # of the current frame, once a node has detected them
         self.mapped = Optics()  # stands in for what the robot does not say of its camera
+        self.local_preset = "default"  # of the localizer, which chooses the trunk for its features
         self._recipe: object = None
         self._inputs: ExitStack | None = None
 
@@ -63,9 +64,17 @@ class FrameFeed:
         host, heads = self.nodes[0], [head for node in self.nodes for head in node.heads]
         self._mount = mount_from(self.setting("camera_mount"))
         device, threads = self.setting("device"), self.setting("threads")
-        recipe = ([(head, head.model.stat().st_mtime_ns) for head in heads], device, threads)
+        recipe = (
+            [(head, head.model.stat().st_mtime_ns) for head in heads],
+            device,
+            threads,
+            self.local_preset,
+        )
         if recipe != self._recipe:
-            self._perception, self._recipe = Perception(heads, device, threads), recipe
+            self._perception, self._recipe = (
+                Perception(heads, device, threads, preset=self.local_preset),
+                recipe,
+            )
             host.get_logger().info(f"running on {self._perception.device}")
         if self._inputs is None:
             self._subscribe(host)

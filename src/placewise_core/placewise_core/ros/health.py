@@ -99,4 +99,9 @@ def _clock_problems(node: Node, camera: CameraInput) -> Iterator[Problem]:
 
 def _published(node: Node, kinds: set[str]) -> str:
     topics = [name for name, types in node.get_topic_names_and_types() if kinds & set(types)]
-    return ", ".join(name for name in topics if node.count_publishers(name)) or "none"
+    return (
+        ", ".join(
+            name for name in topics if node.count_publishers(name) and not name.endswith("/debug_image")
+        )
+        or "none"
+    )

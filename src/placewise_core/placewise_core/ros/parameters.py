@@ -58,7 +58,7 @@ class Setting:
 SHARED_SETTINGS = (
     Setting("activate_on_start", True, "Configure and activate at once; turn off under a lifecycle manager"),
     Setting("map", "", "A file from `placewise map build`, for the localizer; the others take its preset"),
-    Setting("preset", "", "default or paper; a map of another is refused. Empty for the map's"),
+    Setting("preset", "", "default, fast or paper; a map of another is refused. Empty for the map's"),
     Setting("device", "auto", "auto, cpu, cuda or cuda:N"),
     Setting("threads", 0, "CPU threads for inference; 0 for all cores", (0, 256)),
     Setting("base_frame", BASE_FRAME, "Whose pose is published. If tf_static lacks it, the odometry's child"),

@@ -15,7 +15,7 @@ from pole_nbv_planner.landmarks import quantize
 
 POLE_MODEL = FileFormat("pole model", 1)
 MODELS = Path(__file__).parent.parent / "models"
-SHIPPED = {"default": MODELS / "poles.safetensors", "paper": MODELS / "poles-paper.safetensors"}
+SHIPPED, SHIPPED_PAPER = MODELS / "poles.safetensors", MODELS / "poles-paper.safetensors"
 POLE_COLUMNS, POLE_RANGES = "pole_columns", "pole_ranges"
 MIN_SCORE = 0.05  # low enough to draw a whole precision-recall curve
 
@@ -45,7 +45,8 @@ def pick_poles(columns: np.ndarray, width: int, height: int, min_score: float = 
 
 class PoleDetector:
     def __init__(self, model: Path | None = None, preset: str | None = None) -> None:
-        self.head = Head((POLE_COLUMNS, POLE_RANGES), model or SHIPPED[preset or "default"], load_network)
+        shipped = SHIPPED_PAPER if preset == "paper" else SHIPPED
+        self.head = Head((POLE_COLUMNS, POLE_RANGES), model or shipped, load_network)
         POLE_MODEL.details(self.head.model)  # a wrong file fails here, before any conversion
 
     def detect(self, frame: Frame, features: Features) -> list[Pole]:

@@ -1,4 +1,4 @@
-"""Builds a map of the default preset from one drive."""
+"""Builds a map of the default or the fast preset from one drive."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from tqdm import trange
 from placewise_core.frames import Frame
 from placewise_core.images import encode_jpeg
 from placewise_core.inference.heads import LOCAL_FEATURES, PICTURE, Features
-from placewise_core.inference.identity import CHANNELS, GRID_COLUMNS, GRID_ROWS
+from placewise_core.inference.identity import GRID_COLUMNS, GRID_ROWS
 from placewise_core.values import Pole
 from sbow_localizer.maps.blobs import BlobWriter
 from sbow_localizer.maps.keyframe_map import KeyframeMap
@@ -25,6 +25,7 @@ from sbow_localizer.matching.vocabulary import Vocabulary
 Sighting = tuple[Frame, Features, Sequence[Pole]]
 SAME_PLACE_SIMILARITY = 0.75
 VOCABULARY_PICTURES = 300
+WORDS = {"default": 2048, "fast": 512}
 
 
 def build_map(
@@ -33,6 +34,7 @@ def build_map(
     keep_pictures: bool = True,
     scratch: Path | None = None,
     like: KeyframeMap | None = None,
+    preset: str = "default",
 ) -> KeyframeMap:
     """Every sighting becomes a keyframe. With `like`, they get that map's vocabulary, camera and mount."""
     writer, spool, edge_writer = (
@@ -48,10 +50,12 @@ def build_map(
         edge_writer.append(encode_jpeg(framing.edges(edge_map(features[PICTURE])), EDGE_QUALITY))
         pole_rows.append(framing.positions(pole_positions(poles, frame)))
     keyframes, edges = writer.finish(), edge_writer.finish()
-    patches = spool.finish().content.view(np.float16).reshape(-1, GRID_ROWS, GRID_COLUMNS, CHANNELS)
+    patches = spool.finish().content.view(np.float16).reshape(len(keyframes), GRID_ROWS, GRID_COLUMNS, -1)
 
     sample = np.linspace(0, len(patches) - 1, min(len(patches), VOCABULARY_PICTURES), dtype=int)
-    vocabulary = like.vocabulary if like else Vocabulary.fit(np.array(patches[sample], np.float32))
+    vocabulary = (
+        like.vocabulary if like else Vocabulary.fit(np.array(patches[sample], np.float32), WORDS[preset])
+    )
     words, packed, place_starts, place_view = [], [], [], None
     for keyframe in trange(len(keyframes), desc="indexing", disable=None, leave=False):
         view = framing.grid(vocabulary.describe(np.array(patches[keyframe], np.float32)))
@@ -65,6 +69,7 @@ def build_map(
             place_starts.append(keyframe)
             place_view = view
     return KeyframeMap(
+        preset=preset,
         keyframes=keyframes,
         place_starts=np.array(place_starts),
         stations=keyframes.poses[: len(place_starts)],  # along a route, pose n is x = n

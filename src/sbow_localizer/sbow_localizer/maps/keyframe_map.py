@@ -1,4 +1,4 @@
-"""A map of the default preset."""
+"""A map of the default or the fast preset."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from sbow_localizer.matching.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class KeyframeMap:
+    preset: str
     keyframes: Keyframes
     # A place is a run of keyframes that show the same view; in a metric map, one keyframe.
     place_starts: np.ndarray

@@ -88,11 +88,11 @@ class Addition:
             ),
         )
         words = np.concatenate([base.index.words(), drive.index.words()[kept]])
-        return KeyframeMap(
+        return replace(
+            base,
             keyframes=keyframes,
             place_starts=np.append(base.place_starts, len(old) + starts),
             stations=np.concatenate([base.stations, stations[places]]),
-            vocabulary=base.vocabulary,
             index=InvertedFile.build(words, len(base.vocabulary.words)),
             descriptors=np.concatenate([base.descriptors, drive.descriptors[kept]]),
             poles=np.concatenate([base.poles, drive.poles[kept]]),

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 DIMENSIONS = 64
-MAX_WORDS = 2048
 PATCHES_PER_WORD = 8
 CLUSTERING_ROUNDS = 8
 LEAST_DEVIATION = 0.05
@@ -31,7 +30,7 @@ class Vocabulary:
     words: np.ndarray  # words x DIMENSIONS
 
     @classmethod
-    def fit(cls, features: np.ndarray) -> Vocabulary:
+    def fit(cls, features: np.ndarray, words: int) -> Vocabulary:
         """From pictures x rows x columns x channels."""
         centred = _standardized(features)
         row_means = centred.mean(axis=(0, 2))[:, None]
@@ -40,7 +39,7 @@ class Vocabulary:
         whitening = (axes[:, -DIMENSIONS:] / (variances[-DIMENSIONS:] + 1e-4) ** WHITENING_POWER).astype(
             np.float32
         )
-        return cls(row_means @ whitening, whitening, cluster(unit(patches @ whitening), MAX_WORDS))
+        return cls(row_means @ whitening, whitening, cluster(unit(patches @ whitening), words))
 
     def describe(self, features: np.ndarray) -> np.ndarray:
         """Unit descriptors, rows x columns x DIMENSIONS."""

@@ -45,6 +45,7 @@ class OrbMap:
     vocabulary: np.ndarray
     index: TfIdfIndex
     poles: np.ndarray  # each keyframe's reference pole
+    preset: str = "paper"
 
     def similarity(self, picture: np.ndarray, pole: float) -> np.ndarray:
         """Of each keyframe; all 0 for a view without a pole."""

@@ -10,7 +10,7 @@ from sbow_localizer.matching.pole_match import match_poles
 from sbow_localizer.matching.view import View
 from sbow_localizer.tracking.layout import likeliest
 
-SHORTLIST = 48
+SHORTLIST = {"default": 48, "fast": 16}
 POLE_WEIGHT = 0.02  # similarity for poles that agree completely
 
 
@@ -24,13 +24,13 @@ class Candidates:
 
 
 def find_candidates(
-    keyframe_map: KeyframeMap, view: View, expected: np.ndarray, count: int = SHORTLIST
+    keyframe_map: KeyframeMap, view: View, expected: np.ndarray, count: int | None = None
 ) -> Candidates:
     """The places that the view's words suggest, and the `expected` ones."""
     votes = keyframe_map.index.search(keyframe_map.vocabulary.resemblance(view.descriptors))
     starts = keyframe_map.place_starts
     by_place = np.maximum.reduceat(votes, starts) if len(starts) < len(votes) else votes
-    places = np.union1d(likeliest(by_place, count), expected)
+    places = np.union1d(likeliest(by_place, count or SHORTLIST[keyframe_map.preset]), expected)
     keyframes, ends = starts[places], np.append(starts, len(votes))[places + 1]
     for index in np.flatnonzero(ends - keyframes > 1):
         keyframes[index] += votes[keyframes[index] : ends[index]].argmax()
