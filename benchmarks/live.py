@@ -12,8 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import rclpy
+from geometry_msgs.msg import PoseWithCovarianceStamped
 
-from placewise.demo.drive import OUTPUTS
+from placewise.supervision import PER_FRAME
 from placewise_core.messages import seconds
 from placewise_core.recordings.folder import ImageFolder
 from placewise_core.ros import topics
@@ -28,7 +29,7 @@ def listen(map_path: Path, recording: Path) -> dict[str, list]:
     with ros_context([]), subprocess.Popen([*PLACEWISE, "nodes", "--map", map_path]) as nodes:
         try:
             probe = rclpy.create_node("probe")
-            for topic, kind in OUTPUTS.items():
+            for topic, kind in (PER_FRAME | {topics.POSE: PoseWithCovarianceStamped}).items():
                 probe.create_subscription(kind, topic, heard[topic].append, 100)
             player = subprocess.Popen([*PLACEWISE, "bag", "play", recording, "--fps", "5"])
             while player.poll() is None:

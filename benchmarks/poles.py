@@ -15,8 +15,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 from scipy.signal import find_peaks
-from timing import median_ms
 
+from placewise.bench.timing import median_ms
 from placewise_core.decoding import read_image
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Head

@@ -60,9 +60,10 @@ def test_each_runtime_equals_plain_torch(day, dusk, device, precision, preset, t
     images = [day[0].image, dusk[90].image]
     # All results are taken first: a later frame must not overwrite an earlier one's.
     for image, results in zip(images, [perception(image) for image in images], strict=True):
-        assert (results.pop(PICTURE) == network_input(image)).all()
+        picture = results.pop(PICTURE)
+        assert (picture == network_input(image, size=picture.shape[1::-1])).all()
         del results[COARSE]
-        references = plain(*(torch.from_numpy(each)[None] for each in resized(network_input(image), sizes)))
+        references = plain(*(torch.from_numpy(each)[None] for each in resized(picture, sizes)))
         for result, reference in zip(results.values(), references, strict=True):
             assert relative_error(result, reference[0]) < tolerance
 

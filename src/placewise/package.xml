@@ -11,6 +11,7 @@
   <exec_depend>placewise_msgs</exec_depend>
   <exec_depend>placewise_sim</exec_depend>
   <exec_depend>pole_nbv_planner</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sbow_localizer</exec_depend>
   <exec_depend>wbn_place_categorizer</exec_depend>
   <exec_depend>ament_index_python</exec_depend>

@@ -30,15 +30,15 @@ def encode_jpeg(image: np.ndarray, quality: int = 80) -> bytes:
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
-def network_input(image: np.ndarray, rectifier: Rectifier | None = None) -> np.ndarray:
-    """The picture, whole unless it is rectified, stretched to the one size that all networks take."""
-    while image.shape[1] >= 2 * INPUT_WIDTH and image.shape[0] >= 1.5 * INPUT_HEIGHT:
+def network_input(
+    image: np.ndarray, rectifier: Rectifier | None = None, size: tuple[int, int] = (INPUT_WIDTH, INPUT_HEIGHT)
+) -> np.ndarray:
+    """The picture, whole unless it is rectified, stretched to the size that the networks start from."""
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 1.5 * size[1]:
         # Exact halving averages every pixel and is OpenCV's fastest way to do so.
         even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
         image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    if rectifier:
-        return rectifier(image)
-    return cv2.resize(image, (INPUT_WIDTH, INPUT_HEIGHT), interpolation=cv2.INTER_LINEAR)
+    return rectifier(image, size) if rectifier else cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
 
 
 def resized(picture: np.ndarray, sizes: list[tuple[int, int]]) -> list[np.ndarray]:

@@ -37,8 +37,8 @@ class Rectifier:
     tilt: tuple[float, float]  # roll and pitch
     pinhole: Camera
 
-    def __call__(self, image: np.ndarray) -> np.ndarray:
-        maps = _pixel_maps(self, image.shape[1], image.shape[0])
+    def __call__(self, image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        maps = _pixel_maps(self, image.shape[1::-1], size)
         return cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def to_source(self, fractions: np.ndarray) -> np.ndarray:
@@ -93,9 +93,11 @@ def _project(tangents: np.ndarray, camera: Camera, tilt: tuple[float, float]) ->
 
 
 @lru_cache(8)
-def _pixel_maps(rectifier: Rectifier, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
-    sources = rectifier.to_source(_fractions(INPUT_WIDTH, INPUT_HEIGHT)) * [width, height] - 0.5
-    x, y = sources.astype(np.float32).T.reshape(2, INPUT_HEIGHT, INPUT_WIDTH)
+def _pixel_maps(
+    rectifier: Rectifier, source: tuple[int, ...], size: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    sources = rectifier.to_source(_fractions(*size)) * source - 0.5
+    x, y = sources.astype(np.float32).T.reshape(2, size[1], size[0])
     return np.ascontiguousarray(x), np.ascontiguousarray(y)
 
 

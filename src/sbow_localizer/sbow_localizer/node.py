@@ -19,11 +19,11 @@ from placewise_core.values import Pole
 from placewise_msgs.msg import LocalizationStatus
 from sbow_localizer.displays import BeliefMarkers, draw_match
 from sbow_localizer.maps.map_file import load_map
+from sbow_localizer.matching.ranking import likeliest
 from sbow_localizer.navigation import Navigation
 from sbow_localizer.pole_inbox import PoleInbox
 from sbow_localizer.presets import localizer_for
 from sbow_localizer.tracking.fix import Fix
-from sbow_localizer.tracking.layout import likeliest
 
 CANDIDATES = 32
 ROUTE_FRAME = "route"

@@ -1,4 +1,4 @@
-"""Options of `map`, `locate`, `replay`, `nodes`, `bag` and `doctor`."""
+"""Options of `map`, `locate`, `replay`, `nodes` and `bag`."""
 
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,9 @@ from placewise.arguments.shared import (
     add_group,
     add_map,
     add_model,
-    add_mount,
     add_plot,
     add_recording,
+    add_ros_arguments,
     positive,
 )
 
@@ -74,9 +74,5 @@ def add_ros(commands: Any) -> None:
         add_recording(parser)
         parser.add_argument("--jpeg", action="store_true", help="compress the images")
 
-    doctor = add_command(commands, "doctor", "doctor.run", "check a set-up and name the remedies")
-    doctor.add_argument("--map", type=Path, help="check this map, and the camera against it")
-    doctor.add_argument("--no-ros", action="store_true", help="check only the device, the models and the map")
-    add_mount(doctor)
-    for parser in (nodes, play, doctor):
-        parser.add_argument("--ros-args", nargs="...", help="remappings and parameters; must come last")
+    for parser in (nodes, play):
+        add_ros_arguments(parser)

@@ -43,7 +43,9 @@ def add_command(
     parser.set_defaults(handler=handler)
     if models:
         parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
-        parser.add_argument("--preset", choices=presets, help="our methods, or those of the papers")
+        parser.add_argument(
+            "--preset", choices=presets, help="fast changes only the localizer; paper is as published"
+        )
     return parser
 
 
@@ -72,6 +74,10 @@ def add_mount(parser: Any) -> None:
         metavar=("X", "Y", "Z", "ROLL", "PITCH", "YAW"),
         help="on the base, in metres and radians, instead of tf_static's",
     )
+
+
+def add_ros_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--ros-args", nargs="...", help="remappings and parameters; must come last")
 
 
 def add_map(parser: ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from placewise.arguments.shared import (
     add_command,
+    add_ros_arguments,
     count,
     positive,
     seed,
@@ -42,7 +43,7 @@ def add_simulation(commands: Any) -> None:
     relay = add_command(
         simulation, "relay", "live_sim.relay", "connect a running world with ROS", models=False
     )
-    relay.add_argument("--ros-args", nargs="...", help="remappings; must come last")
+    add_ros_arguments(relay)
     record = add_command(simulation, "record", "sim.record", "drive round a generated world", models=False)
     record.add_argument("--world", choices=WORLDS, default="street", help="default: %(default)s")
     record.add_argument(

@@ -26,6 +26,7 @@ FAST_WEIGHTS = Weights(
 INPUT_WIDTH, INPUT_HEIGHT = 448, 336  # the transformer sees half of this, the pole head all of it
 GRID_COLUMNS, GRID_ROWS = 16, 12
 FAST_WIDTH, FAST_HEIGHT = 16 * GRID_COLUMNS, 16 * GRID_ROWS
+EDGE_WIDTH, EDGE_HEIGHT = 320, 240  # of the localizer's edge maps
 CHANNELS = 384
 BLOCKS = 12
 LOCAL_BLOCK = 8

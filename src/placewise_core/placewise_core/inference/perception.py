@@ -9,7 +9,14 @@ from placewise_core.frames import Frame
 from placewise_core.images import coarse_picture, network_input, resized
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.heads import COARSE, LOCAL_FEATURES, PICTURE, Features, Head
-from placewise_core.inference.identity import input_sizes, trunk_of
+from placewise_core.inference.identity import (
+    EDGE_HEIGHT,
+    EDGE_WIDTH,
+    INPUT_HEIGHT,
+    INPUT_WIDTH,
+    input_sizes,
+    trunk_of,
+)
 from placewise_core.inference.precision import choose_precision
 from placewise_core.optics import Rectifier
 from placewise_core.threads import ahead
@@ -29,6 +36,8 @@ class Perception:
         self.device = resolve_device(device)
         self._names = [LOCAL_FEATURES, *(name for head in heads for name in head.outputs)]
         self._sizes = input_sizes(trunk_of(preset), bool(heads))
+        is_small = preset == "fast" and not heads
+        self._size = (EDGE_WIDTH, EDGE_HEIGHT) if is_small else (INPUT_WIDTH, INPUT_HEIGHT)
         self._runtime: Callable[[list[np.ndarray]], list[np.ndarray]]
         if self.device == "cpu":
             from placewise_core.inference.cpu import CpuRuntime
@@ -50,7 +59,7 @@ class Perception:
         return self(frame.image, frame.rectifier)
 
     def __call__(self, image: np.ndarray, rectifier: Rectifier | None = None) -> Features:
-        picture = network_input(image, rectifier)
+        picture = network_input(image, rectifier, self._size)
         return dict(zip(self._names, self._runtime(resized(picture, self._sizes)), strict=True)) | {
             PICTURE: picture,
             COARSE: coarse_picture(picture),

@@ -1,7 +1,5 @@
 """Gives each keyframe corners, and their depths from its neighbours along the drive."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from placewise_core.cameras import Camera
@@ -21,16 +19,16 @@ MIN_INVERSE_DEPTH, MAX_INVERSE_DEPTH = 0.002, 2.0
 
 def find_landmarks(keyframes: Keyframes, edges: Blobs) -> np.ndarray:
     camera = keyframes.camera
-    picture = lru_cache(2 * MAX_NEIGHBOUR_STEPS)(lambda keyframe: decode_edges(edges[keyframe]))
     landmarks = np.full((len(keyframes), CORNERS, 3), np.nan, np.float16)
     for keyframe, rows in enumerate(landmarks):
-        corners = find_corners(picture(keyframe))
+        corners = find_corners(own := decode_edges(edges[keyframe]))
         rows[: len(corners), :2] = corners
         if camera and keyframes.is_metric and len(corners):
-            others = [(picture(other), motion) for other, motion in _neighbours(keyframes, keyframe).items()]
-            rows[: len(corners), 2] = _inverse_depths(
-                picture(keyframe), corners, others, camera.resized(WIDTH, HEIGHT)
-            )
+            others = [
+                (decode_edges(edges[other]), motion)
+                for other, motion in _neighbours(keyframes, keyframe).items()
+            ]
+            rows[: len(corners), 2] = _inverse_depths(own, corners, others, camera.resized(WIDTH, HEIGHT))
     return landmarks
 
 

@@ -1,11 +1,14 @@
 """Follows a keyframe's corners into another picture, on edge maps that light and season change little."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-WIDTH, HEIGHT = 320, 240
+from placewise_core.inference.identity import EDGE_HEIGHT, EDGE_WIDTH
+
+WIDTH, HEIGHT = EDGE_WIDTH, EDGE_HEIGHT
 CORNERS = 100
 CORNER_SPACING = 11
 WINDOW = 15
@@ -35,6 +38,7 @@ def edge_map(picture: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(cv2.convertScaleAbs(strength / surroundings, alpha=70), (3, 3), 0)
 
 
+@lru_cache(32)  # a keyframe stays the best for many frames
 def decode_edges(jpeg: bytes) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -25,14 +26,15 @@ class Framing:
     shift: np.ndarray
     is_same: bool = False
 
-    @classmethod
-    def between(cls, map_camera: Camera | None, camera: Camera | None) -> Framing:
+    @staticmethod
+    @lru_cache(8)
+    def between(map_camera: Camera | None, camera: Camera | None) -> Framing:
         """A camera that is unknown is taken to be the same."""
-        if not (map_camera and camera) or camera == map_camera:
-            return cls(np.ones(2), np.zeros(2), is_same=True)
+        if not (map_camera and camera):
+            return Framing(np.ones(2), np.zeros(2), is_same=True)
         ours, theirs = np.array(map_camera.resized(1, 1)[:6]), np.array(camera.resized(1, 1)[:6])
         zoom = theirs[2:4] / ours[2:4]
-        return cls(zoom, theirs[4:] + 0.5 - zoom * (ours[4:] + 0.5))
+        return Framing(zoom, theirs[4:] + 0.5 - zoom * (ours[4:] + 0.5), np.allclose(ours, theirs))
 
     def shows(self, points: np.ndarray) -> np.ndarray:
         """Which pixels of an edge map lie in both cameras' pictures."""
@@ -49,7 +51,7 @@ class Framing:
         for axis, size in enumerate(grid.shape[1::-1]):
             sources = self.zoom[axis] * (np.arange(size) + 0.5) + self.shift[axis] * size - 0.5
             weights = np.clip(1 - np.abs(sources[:, None] - np.arange(size)), 0, 1).astype(np.float32)
-            grid = np.einsum("ij,rjd->rid" if axis == 0 else "ij,jcd->icd", weights, grid, optimize=True)
+            grid = weights @ grid if axis == 0 else (weights @ grid.reshape(size, -1)).reshape(grid.shape)
         return unit(grid)
 
     def edges(self, edges: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.matching.grid_match import match_grids
 from sbow_localizer.matching.pole_match import match_poles
+from sbow_localizer.matching.ranking import likeliest
 from sbow_localizer.matching.view import View
-from sbow_localizer.tracking.layout import likeliest
 
 SHORTLIST = {"default": 48, "fast": 16}
 POLE_WEIGHT = 0.02  # similarity for poles that agree completely

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sbow_localizer.maps.keyframe_map import KeyframeMap
+from sbow_localizer.matching.ranking import likeliest
 from sbow_localizer.matching.view import View
 from sbow_localizer.tracking.candidates import Candidates, find_candidates
-from sbow_localizer.tracking.layout import Layout, likeliest
+from sbow_localizer.tracking.layout import Layout
 from sbow_localizer.tracking.verification import Verification, verify
 
 EXPECTED_PLACES = 8
@@ -50,7 +51,8 @@ def gather_evidence(keyframe_map: KeyframeMap, layout: Layout, view: View, prior
         rival_support = max(rival_support, _verify(keyframe_map, view, found, rivals[0]).support)
 
     similarity = float(found.similarity[best])
-    likelihoods = np.full(len(layout), np.exp(GAIN * (np.percentile(found.similarity, 25) - similarity)))
+    quartile = np.interp(0.25, np.linspace(0, 1, len(found.places)), np.sort(found.similarity))
+    likelihoods = np.full(len(layout), np.exp(GAIN * (quartile - similarity)))
     likelihoods[found.places] = np.exp(GAIN * (found.similarity.astype(float) - similarity))
     # Similarity falls with the change of light and rises with the sameness of a map, so it is judged
     # against the rivals: the best places far from this one.

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from placewise_core.geometry import Pose, moved
+from sbow_localizer.matching.ranking import likeliest
 
 MIN_SPACING = 0.5  # metres
 SPACINGS_PER_RADIAN = 2.5
@@ -68,8 +69,3 @@ class Layout:
     def _embed(self, poses: np.ndarray) -> np.ndarray:
         heading = SPACINGS_PER_RADIAN * np.stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])], axis=1)
         return np.hstack([poses[:, :2] / self.spacing, heading])
-
-
-def likeliest(values: np.ndarray, count: int) -> np.ndarray:
-    """The indices of the largest values, in no order."""
-    return np.argpartition(values, -count)[-count:] if count < len(values) else np.arange(len(values))

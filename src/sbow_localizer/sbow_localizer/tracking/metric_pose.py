@@ -1,6 +1,7 @@
 """The camera's pose beside a keyframe, from where the keyframe's landmarks appear."""
 
 import math
+from statistics import median
 
 import cv2
 import numpy as np
@@ -55,5 +56,5 @@ def solve_pose(
     pose = keyframe.after(Pose(forward, -right, math.atan2(-rotation[2, 0], rotation[2, 2])))
     cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     to_map = np.array([[0, 0, 0, -sin, 0, -cos], [0, 0, 0, cos, 0, -sin], [0, 1, 0, 0, 0, 0]])
-    fitted = (INFLATION * np.median(errors)) ** 2 * to_map @ np.linalg.inv(information) @ to_map.T
+    fitted = (INFLATION * median(errors.tolist())) ** 2 * to_map @ np.linalg.inv(information) @ to_map.T
     return Estimate(pose, fitted + np.diag(LEAST_DEVIATIONS**2 + (BASELINE_ERRORS * baseline**2) ** 2))

@@ -1,6 +1,7 @@
 """Checks a candidate in detail: do the keyframe's corners reappear in the view, and from what pose?"""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def verify(keyframe_map: KeyframeMap, view: View, keyframe: int, offset: float, 
     corners = np.ascontiguousarray(landmarks[:, :2])
     tracks = track(decode_edges(keyframe_map.edges[keyframe]), corners, view.edges, guesses[in_view])
     if (found := int(tracks.found.sum())) >= MIN_TRACKS:
-        offset = float(np.median((tracks.ends - corners)[tracks.found, 0])) / WIDTH
+        offset = median((tracks.ends - corners)[tracks.found, 0].tolist()) / WIDTH
     usable = tracks.found & np.isfinite(landmarks[:, 2])
     return Verification(
         found / max(len(corners), CORNERS / 2), offset, landmarks[usable], tracks.ends[usable]

@@ -1,0 +1,1 @@
+"""The timings of `placewise bench`: each part yields figures."""
