@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from placewise_core.inference.heads import LOCAL_FEATURES
-from sbow_localizer.matching import inverted_file
 from sbow_localizer.matching.grid_match import match_grids, pack
 from sbow_localizer.matching.inverted_file import InvertedFile
 from sbow_localizer.matching.pole_match import match_poles
@@ -59,14 +57,3 @@ def test_the_likeliest_are_exactly_the_largest(size):
     values = np.random.default_rng(size).random(size)
     values[-1] = 2
     assert set(likeliest(values, 8)) == set(np.argsort(values)[-8:])
-
-
-def test_a_map_too_large_to_bin_whole_gives_the_same_best_keyframes(day_map, dusk_views, monkeypatch):
-    resemblance = day_map.vocabulary.resemblance(
-        day_map.vocabulary.describe(dusk_views[50][1][LOCAL_FEATURES])
-    )
-    exact = day_map.index.search(resemblance)
-    monkeypatch.setattr(inverted_file, "MOST_BINNED", 40)
-    pruned = day_map.index.search(resemblance)
-    assert np.count_nonzero(pruned) == 40
-    assert pruned[likeliest(exact, 3)] == pytest.approx(exact[likeliest(exact, 3)])

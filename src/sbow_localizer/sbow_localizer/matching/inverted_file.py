@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from placewise_core.inference.identity import GRID_COLUMNS, GRID_ROWS
-from sbow_localizer.matching.ranking import likeliest
 
 PATCHES = GRID_ROWS * GRID_COLUMNS
 ROW_OF, COLUMN_OF = np.divmod(np.arange(PATCHES), GRID_COLUMNS)
@@ -19,7 +18,6 @@ MIN_RESEMBLANCE = 0.28
 BASE_VOTE = 0.1
 # A search reads this many postings, within these bounds for each keyframe of the map.
 POSTINGS_READ, FEWEST_EACH, MOST_EACH = 180_000, 4, 120
-MOST_BINNED = 32_768  # keyframes
 
 
 @dataclass(frozen=True)
@@ -63,26 +61,10 @@ class InvertedFile:
         lengths = lengths[cast]
         read = np.arange(lengths.sum()) + np.repeat(ends[cast] - lengths.cumsum(), lengths)
         slots = self.postings.take(read) + np.repeat(COLUMN_OF[patches[cast]].astype(np.int32), lengths)
-        votes = np.repeat(votes[cast], lengths)
-        if len(self) <= MOST_BINNED:
-            return _best_shifts(slots, votes, len(self))
-        # A keyframe with few votes in all has few at any shift.
-        owners, best = slots // SLOTS, np.zeros(len(self))
-        kept = likeliest(np.bincount(owners, votes, len(self)), MOST_BINNED)
-        numbers = np.full(len(self), -1, np.int32)
-        numbers[kept] = np.arange(len(kept))
-        counted = np.flatnonzero((numbers := numbers.take(owners)) >= 0)
-        best[kept] = _best_shifts(
-            SLOTS * numbers[counted] + slots[counted] % SLOTS, votes[counted], len(kept)
-        )
+        # A row for each bin keeps the passes below contiguous, which matters on a large map.
+        cells = (slots & SLOTS - 1) // 2 * len(self) + slots // SLOTS
+        bins = np.bincount(cells, np.repeat(votes[cast], lengths), BINS * len(self)).reshape(BINS, -1)
+        best = np.zeros(len(self))
+        for first in SEARCHED_BINS:
+            np.maximum(best, bins[first] + bins[first + 1], out=best)
         return best
-
-
-def _best_shifts(slots: np.ndarray, votes: np.ndarray, keyframes: int) -> np.ndarray:
-    cells = (
-        slots & SLOTS - 1
-    ) // 2 * keyframes + slots // SLOTS  # a row for each bin keeps the passes contiguous
-    bins, best = np.bincount(cells, votes, BINS * keyframes).reshape(BINS, -1), np.zeros(keyframes)
-    for first in SEARCHED_BINS:
-        np.maximum(best, bins[first] + bins[first + 1], out=best)
-    return best
