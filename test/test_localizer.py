@@ -1,11 +1,13 @@
 import math
 from dataclasses import replace
+from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
 from helpers import changed, track
 
+from placewise.sightings import Lookout
 from placewise_core.cameras import Camera
 from placewise_core.geometry import Pose
 from sbow_localizer.maps.building import build_map
@@ -127,3 +129,16 @@ def test_a_standing_robot_that_is_carried_to_a_bare_wall_loses_its_pose(day_map,
     wall = cv2.resize(np.random.default_rng(0).normal(120, 25, (6, 8, 1)), (320, 240)).astype(np.uint8)
     carried = lookout.see(replace(last, image=cv2.cvtColor(wall, cv2.COLOR_GRAY2BGR)))
     assert not any(fix.summary.localized for fix in track(localizer, [carried] * 3))
+
+
+def test_the_fast_preset_finds_the_dusk_drive_and_nothing_off_its_map(day, dusk):
+    lookout = Lookout(preset="fast")
+    localizer = Localizer(build_map("day", lookout.watch(islice(day, 100)), preset="fast"))
+    fixes = track(localizer, lookout.watch(dusk))
+    errors = [
+        fix.pose.distance_to(truth)
+        for fix, truth in zip(fixes, dusk.poses, strict=True)
+        if fix.summary.localized
+    ]
+    assert len(errors) > 60
+    assert max(errors) < 1.5

@@ -1,7 +1,8 @@
+import os
+
 import numpy as np
 import pytest
 
-from placewise_core import storage
 from placewise_core.errors import FileError
 from placewise_core.storage import FileFormat, replacing
 
@@ -24,15 +25,24 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_other_kinds_versions_trunks_and_damage_are_named(tmp_path, monkeypatch):
+def test_the_draft_of_a_killed_run_is_removed_once_it_is_old(tmp_path):
+    old, fresh = (tmp_path / f".file.{digit * 32}" for digit in "01")
+    for draft in (old, fresh):
+        draft.touch()
+    os.utime(old, (0, 0))
+    MAP.save(tmp_path / "file", {}, {})
+    assert (old.exists(), fresh.exists()) == (False, True)
+
+
+def test_other_kinds_versions_trunks_and_damage_are_named(tmp_path):
     path = tmp_path / "file"
     MAP.save(path, {"values": np.ones(100)}, {})
     with pytest.raises(FileError, match="is a map, not a pole model"):
         FileFormat("pole model", 1).load(path)
     with pytest.raises(FileError, match="has format 1"):
         FileFormat("map", 2).load(path)
-    monkeypatch.setattr(storage, "TRUNK_ID", "another")
-    with pytest.raises(FileError, match="trunk dinov2-small"):
+    MAP.save(path, {"values": np.ones(100)}, {}, trunk="another")
+    with pytest.raises(FileError, match="trunk another"):
         MAP.load(path)
     path.write_bytes(path.read_bytes()[:-10])
     with pytest.raises(FileError, match="damaged"):

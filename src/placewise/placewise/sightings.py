@@ -13,9 +13,11 @@ from sbow_localizer.maps.keyframes import choose_keyframes
 
 
 class Lookout:
-    def __init__(self, device: str = "auto", preset: str | None = None, threads: int = 0) -> None:
-        """The `fast` preset does without poles."""
-        self._detector = None if preset == "fast" else PoleDetector(preset=preset)
+    def __init__(
+        self, device: str = "auto", preset: str | None = None, threads: int = 0, needs_poles: bool = False
+    ) -> None:
+        """The `fast` preset does without poles, unless the caller needs them."""
+        self._detector = PoleDetector(preset=preset) if needs_poles or preset != "fast" else None
         self._perception = Perception(
             [self._detector.head] if self._detector else [], device, threads, preset=preset
         )

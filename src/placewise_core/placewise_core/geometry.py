@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+FARTHEST = 1e9
+
 Angle = TypeVar("Angle", float, np.ndarray)
 
 
@@ -24,6 +26,11 @@ class Pose(NamedTuple):
     x: float
     y: float
     yaw: float
+
+    @property
+    def is_possible(self) -> bool:
+        """False for NaN, and for what only a faulty driver gives."""
+        return abs(self.x) + abs(self.y) + abs(self.yaw) < FARTHEST
 
     def distance_to(self, other: Pose) -> float:
         return math.hypot(other.x - self.x, other.y - self.y)

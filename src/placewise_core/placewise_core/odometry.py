@@ -28,7 +28,7 @@ class OdometryTrack:
         return track
 
     def add(self, stamp: float, pose: Pose) -> None:
-        if not all(map(math.isfinite, pose)):
+        if not pose.is_possible:
             return
         if self.stamps and stamp < self.stamps[-1] - self._keep_seconds:  # the clock has jumped back
             del self.stamps[:], self._values[:]

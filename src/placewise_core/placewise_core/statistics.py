@@ -18,6 +18,6 @@ def interval(samples: np.ndarray) -> float:
     return float(stdtrit(count - 1, 0.975) * np.std(samples, ddof=1) / count**0.5) if count > 1 else np.nan
 
 
-def with_interval(samples: np.ndarray, digits: int = 1) -> str:
-    mean = f"{np.mean(samples):.{digits}f}"
-    return f"{mean} ± {interval(samples):.{digits}f}" if len(samples) > 1 else mean
+def with_interval(samples: np.ndarray) -> str:
+    mean = f"{np.mean(samples):.1f}"
+    return f"{mean} ± {interval(samples):.1f}" if len(samples) > 1 else mean

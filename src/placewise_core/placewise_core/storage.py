@@ -73,13 +73,14 @@ class FileFormat:
         if not path.is_file():
             raise FileError(path, f"is a folder, not a {self.kind}" if path.is_dir() else "no such file")
         try:
-            file = safe_open(path, "numpy")
-            header = json.loads((file.metadata() or {})["placewise"])
-            self._check(path, header)
-            arrays = {}
-            for name in file.offset_keys():
-                is_lazy = lazy_suffix is not None and name.endswith(lazy_suffix)
-                arrays[name] = file.get_slice(name) if is_lazy else file.get_tensor(name)
+            # The pages that were copied stay resident while their mapping lives, so lazy arrays get another.
+            with safe_open(path, "numpy") as file:
+                header, lazy = json.loads((file.metadata() or {})["placewise"]), safe_open(path, "numpy")
+                self._check(path, header)
+                arrays = {}
+                for name in file.offset_keys():
+                    is_lazy = lazy_suffix is not None and name.endswith(lazy_suffix)
+                    arrays[name] = lazy.get_slice(name) if is_lazy else file.get_tensor(name)
             return arrays, header["details"]
         except (SafetensorError, KeyError, ValueError) as error:
             raise FileError(path, f"is not a Placewise {self.kind}, or is damaged") from error

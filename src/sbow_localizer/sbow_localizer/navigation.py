@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from geometry_msgs.msg import PoseWithCovarianceStamped, Transform, TransformStamped, Vector3
 from std_msgs.msg import Header
@@ -11,13 +12,14 @@ from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.messages import planar_pose, seconds
 from placewise_core.ros import topics
-from placewise_core.ros.conversions import pose_message, time_message
+from placewise_core.ros.conversions import covariant_pose_message, pose_message, time_message
 from placewise_core.ros.health import Problem
 from placewise_core.ros.node import FrameNode
 from sbow_localizer.maps.keyframes import Keyframes
 from sbow_localizer.seeding import Seeder
 from sbow_localizer.tracking.fix import Estimate
 
+LEAST_SEED_DEVIATIONS = np.array([0.1, 0.1, 0.05])  # the two maps never line up exactly
 NOT_ANCHORED = (
     "no initialpose is sent, since the map follows mere odometry. Record with SLAM or AMCL running, "
     "or build it with `--poses ODOMETRY_TOPIC` if that odometry lines up with your occupancy map"
@@ -39,17 +41,16 @@ class Navigation:
     def reset(self) -> None:
         self._seeder = Seeder()
 
-    def update(self, frame: Frame, estimate: Estimate | None, pose: PoseWithCovarianceStamped) -> None:
-        """`estimate` is None while the localizer searches."""
+    def update(self, header: Header, frame: Frame, estimate: Estimate | None) -> None:
+        """The header has the map's frame. `estimate` is None while the localizer searches."""
         if self._seeds:
             self._seeder.count_listeners(self._seeds.get_subscription_count())
-            if self._seeder.update(frame.stamp, estimate, frame.odometry) and self._node.may_act(
-                "initialpose"
-            ):
-                self._seeds.publish(pose)
+            is_due = self._seeder.update(frame.stamp, estimate, frame.odometry)
+            if is_due and estimate and self._node.may_act("initialpose"):
+                self._seeds.publish(_seed(header, estimate))
                 self._node.get_logger().info(f"sent {self._seeds.topic_name}")
         if self._transforms and estimate and frame.odometry:
-            link = self._link(pose.header, estimate.pose.after(frame.odometry.inverse()))
+            link = self._link(header, estimate.pose.after(frame.odometry.inverse()))
             self._transforms.publish(TFMessage(transforms=[link]))
 
     def problems(self) -> Iterator[Problem]:
@@ -78,3 +79,9 @@ class Navigation:
         succeeded = {bytes(goal.goal_info.goal_id.uuid) for goal in done}
         self._seeder.is_due |= bool(succeeded - self._succeeded)
         self._succeeded = succeeded
+
+
+def _seed(header: Header, estimate: Estimate) -> PoseWithCovarianceStamped:
+    """With variances alone, as RViz sends it."""
+    variances = np.maximum(np.diag(estimate.covariance), LEAST_SEED_DEVIATIONS**2)
+    return covariant_pose_message(header, estimate.pose, np.diag(variances), unobserved=0.0)

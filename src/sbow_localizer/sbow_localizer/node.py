@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 from placewise_core.errors import PlacewiseError
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
-from placewise_core.ros.conversions import pose_message
+from placewise_core.ros.conversions import covariant_pose_message
 from placewise_core.ros.health import Problem
 from placewise_core.ros.node import FrameNode
 from placewise_core.ros.parameters import Setting
@@ -27,8 +27,6 @@ from sbow_localizer.tracking.fix import Fix
 
 CANDIDATES = 32
 ROUTE_FRAME = "route"
-PLANAR_AXES = [0, 1, 5]  # x, y and yaw among the six of a covariance
-UNOBSERVED_VARIANCE = 1e6
 
 
 class LocalizerNode(FrameNode):
@@ -69,22 +67,15 @@ class LocalizerNode(FrameNode):
 
     def _locate(self, header: Header, frame: Frame, features: Features, poles: list[Pole]) -> None:
         fix = self._localizer.update(frame, features, poles)
-        pose, status = self._pose(header, fix) if fix.summary.localized else None, self._status(header, fix)
-        if pose:
-            self._poses.publish(pose)
-        self._statuses.publish(status)
-        self._navigation.update(frame, fix.estimate if pose else None, pose)
+        on_map = Header(stamp=header.stamp, frame_id=self._map_frame)
+        if estimate := fix.estimate if fix.summary.localized else None:
+            self._poses.publish(covariant_pose_message(on_map, estimate.pose, estimate.covariance))
+        self._statuses.publish(status := self._status(header, fix))
+        self._navigation.update(on_map, frame, estimate)
         self.figures = {"state": fix.state, "confidence": round(fix.summary.confidence, 3)}
         self.displays.show(
             header, lambda: draw_match(frame, self._keyframes, status), lambda: self._markers(status)
         )
-
-    def _pose(self, header: Header, fix: Fix) -> PoseWithCovarianceStamped:
-        message = PoseWithCovarianceStamped(header=Header(stamp=header.stamp, frame_id=self._map_frame))
-        covariance = np.eye(6) * UNOBSERVED_VARIANCE
-        covariance[np.ix_(PLANAR_AXES, PLANAR_AXES)] = fix.estimate.covariance
-        message.pose.pose, message.pose.covariance = pose_message(fix.pose), covariance.ravel()
-        return message
 
     def _status(self, header: Header, fix: Fix) -> LocalizationStatus:
         places = likeliest(fix.probabilities, CANDIDATES)

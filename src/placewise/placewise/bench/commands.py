@@ -22,12 +22,13 @@ from placewise_core.recordings.trajectory import write_trajectory
 
 PLACEWISE = [sys.executable, "-m", "placewise"]
 POLL_SECONDS = 0.02
+WARM_UP_FRAMES = 1  # fills the cache of networks
 
 
 def commands(material: Material, lengths: Sequence[int]) -> Iterator[Figure]:
     yield Figure("placewise --help", median_ms(lambda: _run(["--help"], 0.001), 5) / 1000, "s")
     site, out, device = material.map_file(), material.folder / "output", ["--device", material.device]
-    for length in lengths:
+    for length in (WARM_UP_FRAMES, *lengths):
         drive = _long_drive(material, length)
         runs: dict[str, list[object]] = {
             "replay": ["replay", site, drive, "--csv", out, *device],
@@ -40,7 +41,8 @@ def commands(material: Material, lengths: Sequence[int]) -> Iterator[Figure]:
         for name, arguments in runs.items():
             start, peak = time.perf_counter(), _run(arguments)
             each = 1000 * (time.perf_counter() - start) / length
-            yield Figure(f"{name}, {length:,} frames", each, "ms a frame", f"{peak / 1e6:.0f} MB at most")
+            if length in lengths:
+                yield Figure(f"{name}, {length:,} frames", each, "ms a frame", f"{peak / 1e6:.0f} MB at most")
         shutil.rmtree(drive)
 
 

@@ -62,7 +62,7 @@ def nclt(options: Namespace) -> None:
     seasons = [open_recording(options.root / name) for name in SEASONS]
     if bare := [season for season in seasons if not season.has_poses]:
         raise FileError(bare[0].path, f"has no groundtruth_{bare[0].name}.csv in or beside it")
-    lookout, comparisons = Lookout(options.device, options.preset), {}
+    lookout, comparisons = Lookout(options.device, options.preset, needs_poles=True), {}
     for index, training in enumerate(seasons):
         mapped, test = seasons[index - 1], seasons[(index + 1) % len(seasons)]
         any_map = map_builder(options.preset)(mapped.name, lookout.keyframes(mapped), False, None)
@@ -93,7 +93,7 @@ def _routes(options: Namespace, map_path: Path, paths: Sequence[Path]) -> list[R
     for recording in recordings:
         if any_map.keyframes.is_metric and not recording.has_poses:
             raise FileError(recording.path, "has no poses, which planning on a metric map needs")
-    lookout = Lookout(options.device, any_map.preset)
+    lookout = Lookout(options.device, any_map.preset, needs_poles=True)
     return [_route(lookout, any_map, recording) for recording in recordings]
 
 

@@ -25,7 +25,7 @@ Scores = dict[str, np.ndarray]  # for each experiment's name, the accuracy with 
 
 def run(options: Namespace) -> None:
     protocol = PROTOCOLS[options.protocol]
-    usual = ("default",) if options.preset == "default" else protocol.networks
+    usual = ("default",) if options.preset in ("default", "fast") else protocol.networks
     networks = (options.network,) if options.network else usual
     if options.weights and len(networks) > 1:
         raise PlacewiseError(f"--weights fit one network: add --network with one of {', '.join(networks)}")

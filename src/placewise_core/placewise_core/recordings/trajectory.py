@@ -10,7 +10,7 @@ import numpy as np
 
 from placewise_core.cameras import FROM_OPTICAL, Mount, planar
 from placewise_core.errors import FileError
-from placewise_core.geometry import Pose
+from placewise_core.geometry import FARTHEST, Pose
 from placewise_core.tables import read_text
 
 TUM_COLUMNS, KITTI_COLUMNS = 8, 12
@@ -34,6 +34,8 @@ def read_trajectory(path: Path) -> Trajectory:
     from scipy.spatial.transform import Rotation  # slow to import
 
     rows = _read_rows(path)
+    if np.abs(rows[:, 1:]).max() > FARTHEST:
+        raise FileError(path, "holds a position too large to be in metres")
     if rows.shape[1] == KITTI_COLUMNS:
         matrices = FROM_OPTICAL @ rows.reshape(-1, 3, 4)
         if not np.allclose(np.linalg.det(matrices[:, :, :3]), 1, atol=0.05):

@@ -66,7 +66,7 @@ class RobotInput:
                 self._child = message.child_frame_id
                 self._look_up()
             stamp, pose = seconds(message.header.stamp), planar_pose(message.pose.pose)
-            if stamp != self._stamp and all(map(math.isfinite, pose)):
+            if stamp != self._stamp and pose.is_possible:
                 self._stamp, self.odometry_frame = stamp, message.header.frame_id.lstrip("/")
                 self.readings.tick()
                 self.odometry.add(stamp, pose := pose.after(self._to_base))

@@ -36,6 +36,14 @@ class BlobWriter:
     def append(self, blob: bytes) -> None:
         self._starts.append(self._starts[-1] + self._file.write(blob))
 
+    def __getitem__(self, index: int) -> bytes:
+        """Unlike a mapping of the file, this leaves nothing resident."""
+        self._file.seek(self._starts[index])
+        return self._file.read(self._starts[index + 1] - self._starts[index])
+
+    def close(self) -> None:
+        self._file.close()
+
     def finish(self) -> Blobs:
         with self._file:
             self._file.flush()

@@ -63,7 +63,7 @@ class KeyframeWriter:
     def __init__(
         self, recording: str, keep_pictures: bool, scratch: Path | None, like: Keyframes | None = None
     ) -> None:
-        self._recording, self._keep_pictures = recording, keep_pictures
+        self._recording, self._keep_pictures = _as_text(recording), keep_pictures
         self._is_metric = False
         self._rig = (like.camera, like.optics) if like else None
         self._names: list[str] = []
@@ -76,8 +76,12 @@ class KeyframeWriter:
         self._rig = self._rig or (frame.pinhole, Optics(frame.camera, frame.mount))
         pose = frame.true_pose and frame.true_pose.after(mapped_base(frame.mount, self._rig[1].mount))
         self._poses.append(pose or Pose(len(self._poses), 0, 0))
-        self._names.append(frame.name)
+        self._names.append(_as_text(frame.name))
         self._pictures.append(thumbnail(frame.image) if self._keep_pictures else b"")
+
+    @property
+    def camera(self) -> Camera | None:
+        return self._rig[0] if self._rig else None
 
     def finish(self) -> Keyframes:
         if not self._rig:
@@ -110,6 +114,11 @@ def choose_keyframes(frames: Iterable[Located]) -> Iterator[Located]:
         if not (last and frame.true_pose) or _are_apart(last, frame.true_pose):
             last = frame.true_pose
             yield frame
+
+
+def _as_text(name: str) -> str:
+    """A file's name need not be UTF-8, but a message's string must."""
+    return name.encode(errors="replace").decode()
 
 
 def _are_apart(first: Pose, second: Pose) -> bool:

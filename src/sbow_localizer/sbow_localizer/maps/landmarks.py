@@ -1,15 +1,15 @@
 """Gives each keyframe corners, and their depths from its neighbours along the drive."""
 
+from collections import deque
+
 import numpy as np
 
 from placewise_core.cameras import Camera
-from placewise_core.geometry import Pose
-from sbow_localizer.maps.blobs import Blobs
-from sbow_localizer.maps.keyframes import Keyframes
+from placewise_core.geometry import Pose, motion_between
 from sbow_localizer.matching.corners import CORNERS, HEIGHT, WIDTH, decode_edges, find_corners, track
 
 BASELINES = (-1.3, -0.4, 0.9)  # metres along the drive; from behind, nothing leaves the picture
-MAX_NEIGHBOUR_STEPS = 12
+MAX_NEIGHBOUR_STEPS = 11
 MAX_NEIGHBOUR_TURN = 0.5
 GUESSED_INVERSE_DEPTHS = (0.03, 0.12)
 MAX_RESIDUAL = 1.5  # pixels
@@ -17,35 +17,54 @@ MIN_SENSITIVITY = 15.0  # pixels per unit of inverse depth; straight ahead, dept
 MIN_INVERSE_DEPTH, MAX_INVERSE_DEPTH = 0.002, 2.0
 
 
-def find_landmarks(keyframes: Keyframes, edges: Blobs) -> np.ndarray:
-    camera = keyframes.camera
-    landmarks = np.full((len(keyframes), CORNERS, 3), np.nan, np.float16)
-    for keyframe, rows in enumerate(landmarks):
-        corners = find_corners(own := decode_edges(edges[keyframe]))
+class LandmarkFinder:
+    """Works as the keyframes come, a few behind the newest."""
+
+    def __init__(self) -> None:
+        self._window: deque[tuple[Pose | None, bytes]] = deque(maxlen=2 * MAX_NEIGHBOUR_STEPS + 1)
+        self._camera: Camera | None = None
+        self._rows: list[np.ndarray] = []
+        self._waiting = 0
+
+    def add(self, edges: bytes, camera: Camera | None, pose: Pose | None) -> None:
+        """`camera` is the one that the edges are drawn for, and `pose` is its own."""
+        self._window.append((pose, edges))
+        self._camera, self._waiting = camera and camera.resized(WIDTH, HEIGHT), self._waiting + 1
+        if self._waiting > MAX_NEIGHBOUR_STEPS:
+            self._find_next()
+
+    def finish(self) -> np.ndarray:
+        while self._waiting:
+            self._find_next()
+        return np.stack(self._rows)
+
+    def _find_next(self) -> None:
+        index, self._waiting = len(self._window) - self._waiting, self._waiting - 1
+        (pose, jpeg), rows = self._window[index], np.full((CORNERS, 3), np.nan, np.float16)
+        corners = find_corners(edges := decode_edges(jpeg))
         rows[: len(corners), :2] = corners
-        if camera and keyframes.is_metric and len(corners):
+        if self._camera and pose and len(corners):
             others = [
-                (decode_edges(edges[other]), motion)
-                for other, motion in _neighbours(keyframes, keyframe).items()
+                (decode_edges(self._window[n][1]), motion)
+                for n, motion in self._neighbours(index, pose).items()
             ]
-            rows[: len(corners), 2] = _inverse_depths(own, corners, others, camera.resized(WIDTH, HEIGHT))
-    return landmarks
+            rows[: len(corners), 2] = _inverse_depths(edges, corners, others, self._camera)
+        self._rows.append(rows)
 
-
-def _neighbours(keyframes: Keyframes, keyframe: int) -> dict[int, Pose]:
-    chosen = {}
-    for baseline in BASELINES:
-        for step in range(1, MAX_NEIGHBOUR_STEPS):
-            other = keyframe + step * int(np.sign(baseline))
-            if not 0 <= other < len(keyframes):
-                break
-            motion = keyframes.camera_pose(keyframe).motion_to(keyframes.camera_pose(other))
-            if abs(motion.yaw) > MAX_NEIGHBOUR_TURN:
-                break
-            if np.hypot(motion.x, motion.y) >= abs(baseline):
-                chosen[other] = motion
-                break
-    return chosen
+    def _neighbours(self, index: int, pose: Pose) -> dict[int, Pose]:
+        chosen = {}
+        for baseline in BASELINES:
+            for step in range(1, MAX_NEIGHBOUR_STEPS + 1):
+                other = index + step * int(np.sign(baseline))
+                motion = (
+                    motion_between(pose, self._window[other][0]) if 0 <= other < len(self._window) else None
+                )
+                if not motion or abs(motion.yaw) > MAX_NEIGHBOUR_TURN:
+                    break
+                if np.hypot(motion.x, motion.y) >= abs(baseline):
+                    chosen[other] = motion
+                    break
+        return chosen
 
 
 def _inverse_depths(

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 DIMENSIONS = 64
 PATCHES_PER_WORD = 8
 CLUSTERING_ROUNDS = 8
+BATCH = 256  # descriptors whose products with all words fit in a core's cache
 LEAST_DEVIATION = 0.05
 WHITENING_POWER = 0.4  # 0.5 would whiten fully, and amplify the noise of weak axes
 
@@ -30,11 +37,12 @@ class Vocabulary:
     words: np.ndarray  # words x DIMENSIONS
 
     @classmethod
-    def fit(cls, features: np.ndarray, words: int) -> Vocabulary:
-        """From pictures x rows x columns x channels."""
-        centred = _standardized(features)
+    def fit(cls, features: Iterable[np.ndarray], words: int) -> Vocabulary:
+        """From pictures of rows x columns x channels."""
+        centred = np.stack([_standardized(picture) for picture in features])
         row_means = centred.mean(axis=(0, 2))[:, None]
-        patches = (centred - row_means).reshape(-1, features.shape[-1])
+        centred -= row_means
+        patches = centred.reshape(-1, centred.shape[-1])
         variances, axes = np.linalg.eigh(patches.T @ patches / len(patches))
         whitening = (axes[:, -DIMENSIONS:] / (variances[-DIMENSIONS:] + 1e-4) ** WHITENING_POWER).astype(
             np.float32
@@ -59,8 +67,19 @@ def cluster(descriptors: np.ndarray, max_words: int) -> np.ndarray:
     """Spherical k-means."""
     count = min(max_words, len(descriptors) // PATCHES_PER_WORD + 1)
     words = np.random.default_rng(0).choice(descriptors, count, replace=False)
-    for _ in range(CLUSTERING_ROUNDS):
-        for_each = [(batch @ words.T).argmax(axis=1) for batch in np.array_split(descriptors, 32)]
-        np.add.at(words, np.concatenate(for_each), descriptors)
-        words = unit(words)
+    batches, columns = (
+        np.array_split(descriptors, len(descriptors) // BATCH + 1),
+        np.arange(len(descriptors) + 1),
+    )
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+        for _ in range(CLUSTERING_ROUNDS):
+            nearest = np.concatenate(list(pool.map(partial(_nearest, words.T.copy()), batches)))
+            members = sparse.csc_array(
+                (np.ones(len(nearest), np.float32), nearest, columns), (count, len(nearest))
+            )
+            words = unit(words + members @ descriptors)
     return words
+
+
+def _nearest(words: np.ndarray, batch: np.ndarray) -> np.ndarray:
+    return (batch @ words).argmax(axis=1)
