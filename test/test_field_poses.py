@@ -9,7 +9,9 @@ import pytest
 from cameras import FISHEYE, WIDE, seen_by
 from helpers import excerpt, succeed
 from ros_harness import Network, Robot
+from sensor_msgs.msg import CameraInfo
 
+from placewise_core import serializing
 from placewise_core.cameras import Camera, Mount
 from placewise_core.geometry import Pose
 from placewise_core.messages import planar_pose
@@ -17,6 +19,7 @@ from placewise_core.recordings import open_recording
 from placewise_core.recordings.bag_writer import write_bag
 from placewise_core.recordings.stream import messages
 from placewise_core.ros import topics
+from placewise_core.ros.subscriptions import LATCHED
 from sbow_localizer.maps.building import build_map
 from sbow_localizer.maps.map_file import save_map
 
@@ -109,6 +112,16 @@ def test_another_lens_or_mount_gives_the_pose_of_the_base_and_true_bearings(
     assert pole.bearing == pytest.approx(math.atan(90 / 228), abs=0.008)
     x, y = round(pole.x), round((pole.y_top + pole.y_bottom) / 2)
     assert seen.image[y, x - 3 : x + 4].max(axis=1).min() < 45
+
+
+def test_camera_info_is_found_beside_the_images_even_if_it_was_latched_earlier(network, map_file, day):
+    info = network.probe.create_publisher(CameraInfo, "front/camera_info", LATCHED)
+    info.publish(serializing.camera_info(0, NARROW).data)
+    network.start("sbow_localizer", "--ros-args", "-r", "camera/image_raw:=front/image", map=map_file)
+    frames = [replace(seen_by(day[n], NARROW), camera=None) for n in range(28, 32)]
+    statuses = Robot(network, topic="front/image").drive(frames)
+    assert_right(statuses, frames, metres=0.1, degrees=0.5)
+    assert statuses[-1].state == "localized"
 
 
 def test_the_mount_may_come_from_a_parameter(network, map_file, day):

@@ -91,6 +91,15 @@ def test_either_odometry_file_gives_the_true_motion(sequence, name, rows):
     assert first.true_pose.motion_to(last.true_pose) == pytest.approx(Pose(2, -1, -math.pi / 2), abs=1e-4)
 
 
+def test_a_day_converts_to_a_bag_with_its_camera_odometry_and_truth(sequence, tmp_path):
+    write_rows(sequence / "odometry_mu_100hz.csv", [(0, 0, 0), (1, 0, 0), (2, 0, 1.5), (2, 1, 1.6)])
+    succeed("bag", "convert", sequence, "-o", tmp_path / "bag")
+    for new, old in zip(open_recording(tmp_path / "bag"), open_recording(sequence), strict=True):
+        assert (new.image.tobytes(), new.camera) == (old.image.tobytes(), old.camera)
+        for field in ("stamp", "odometry", "true_pose", "mount"):
+            assert getattr(new, field) == pytest.approx(getattr(old, field), abs=1e-4)
+
+
 def test_what_is_missing_or_damaged_is_named(sequence, caplog):
     (sequence.parent / "U2D_Cam5_1616X1232.txt").unlink()
     assert next(iter(open_recording(sequence))).camera is None

@@ -3,7 +3,7 @@ import math
 import cv2
 import numpy as np
 import pytest
-from helpers import excerpt
+from helpers import excerpt, succeed
 
 from placewise_core.cameras import Mount
 from placewise_core.errors import FileError
@@ -117,3 +117,5 @@ def test_a_video(day, tmp_path):
     frames = list(open_recording(tmp_path / "drive.avi"))
     assert [frame.stamp for frame in frames] == [0, 0.1, 0.2]
     assert np.abs(frames[2].image.astype(int) - day[2].image).mean() < 5
+    succeed("bag", "convert", tmp_path / "drive.avi", "-o", tmp_path / "bag")
+    assert [frame.stamp for frame in open_recording(tmp_path / "bag")] == [1, 1.1, 1.2]

@@ -53,7 +53,7 @@ def _check_outputs(options: Namespace) -> None:
     for name, paths in given.items():
         for path in paths if isinstance(paths, list) else [paths]:
             other = seen.setdefault(path.resolve(), name)
-            if name in OUTPUTS and other != name and (other, name) != ("map", "output"):
+            if name in OUTPUTS and other != name and (other, options.handler) != ("map", "maps.add"):
                 raise FileError(
                     path, f"is also this command's {other.rstrip('s')}; name another file to write"
                 )

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from placewise_core.cameras import Camera
 from placewise_core.messages import IMAGE_TYPES, camera_from_info, camera_info_beside, seconds
 from placewise_core.meter import Meter
-from placewise_core.ros.subscriptions import subscribe_in_batches
+from placewise_core.ros.subscriptions import LATCHED, subscribe_in_batches
 from placewise_core.ros.topics import CAMERA_INFO, IMAGE, PLAYER
 
 DEPTH = 8  # frames that wait are counted and dropped, never processed
@@ -39,8 +39,8 @@ class CameraInput:
         if self.info_topic == node.resolve_topic_name(CAMERA_INFO, only_expand=True):
             self.info_topic = camera_info_beside(self.topic)
         self.choice = self._choose()
-        lossy = QoSProfile(depth=4 * DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._infos = subscribe_in_batches(node, CameraInfo, self.info_topic, self._on_infos, lossy)
+        self._is_latched = False
+        self._infos = self._subscribe_to_info()
         self._images = self._subscribe()  # last, so that an image is taken after what describes it
 
     def close(self) -> None:
@@ -48,6 +48,12 @@ class CameraInput:
         self._node.destroy_subscription(self._infos)
 
     def poll(self) -> None:
+        offers = {p.qos_profile.durability for p in self._node.get_publishers_info_by_topic(self.info_topic)}
+        is_latched = offers == {DurabilityPolicy.TRANSIENT_LOCAL}
+        if is_latched != self._is_latched:  # such a driver may have sent its only camera info already
+            self._node.destroy_subscription(self._infos)
+            self._is_latched = is_latched
+            self._infos = self._subscribe_to_info()
         if (choice := self._choose()) != self.choice:
             self._node.destroy_subscription(self._images)
             self.choice = choice
@@ -63,7 +69,7 @@ class CameraInput:
         """The camera's own. Its small camera info gets through, and so do some frames that are neighbours."""
         gaps = np.diff(self.stamps)
         if self.described.rate or len(gaps) < 5 or gaps.min() <= 0:
-            return self.described.rate or self.received.rate
+            return max(self.described.rate, self.received.rate)
         return self.received.rate * float(np.mean(gaps) / np.percentile(gaps, 20))
 
     def _choose(self) -> tuple[str, type, ReliabilityPolicy]:
@@ -85,6 +91,11 @@ class CameraInput:
         topic, kind, reliability = self.choice
         qos = QoSProfile(depth=DEPTH, reliability=reliability)
         return subscribe_in_batches(self._node, kind, topic, self._on_images, qos)
+
+    def _subscribe_to_info(self) -> Any:
+        lossy = QoSProfile(depth=4 * DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+        qos = LATCHED if self._is_latched else lossy
+        return subscribe_in_batches(self._node, CameraInfo, self.info_topic, self._on_infos, qos)
 
     def _on_images(self, messages: list[Any]) -> None:
         """Passes on those that no newer one follows."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import lru_cache, partial
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
@@ -51,8 +51,8 @@ class RobotInput:
         """A robot with transforms of its own never takes the global ones, which may be another robot's."""
         tree = next((tree for tree in self._trees.values() if tree.links), TransformTree())
         self.base = tree.base(self._wanted_base, self._child)
-        self.pose_of = cache(partial(tree.pose_of, base=self.base))
-        self.mount_of = cache(partial(tree.mount_of, base=self.base))
+        self.pose_of = lru_cache(partial(tree.pose_of, base=self.base))
+        self.mount_of = lru_cache(partial(tree.mount_of, base=self.base))
         self._to_base = tree.planar_pose_of(self.base, self._child) or ORIGIN
 
     def _on_links(self, topic: str, message: TFMessage) -> None:

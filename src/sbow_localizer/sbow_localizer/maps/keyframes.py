@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import cv2
 import numpy as np
 
 from placewise_core.cameras import Camera, Mount, planar
 from placewise_core.errors import FileError
 from placewise_core.frames import Frame
 from placewise_core.geometry import ORIGIN, Pose
-from placewise_core.images import encode_jpeg
+from placewise_core.images import encode_jpeg, network_input
 from placewise_core.limits import MAX_KEYFRAMES
 from placewise_core.optics import Optics
 from placewise_core.recordings.base import Shot
@@ -128,4 +127,4 @@ def _are_apart(first: Pose, second: Pose) -> bool:
 def thumbnail(image: np.ndarray) -> bytes:
     scale = min(1.0, PICTURE_SIDE / max(image.shape))
     size = (math.ceil(image.shape[1] * scale), math.ceil(image.shape[0] * scale))
-    return encode_jpeg(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+    return encode_jpeg(network_input(image, size=size))
