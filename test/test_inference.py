@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -66,6 +67,13 @@ def test_each_runtime_equals_plain_torch(day, dusk, device, precision, preset, t
         references = plain(*(torch.from_numpy(each)[None] for each in resized(picture, sizes)))
         for result, reference in zip(results.values(), references, strict=True):
             assert relative_error(result, reference[0]) < tolerance
+
+
+def test_the_integer_path_holds_with_avx2_alone():
+    """Its kernels are others, which can saturate. oneDNN reads the limit once, so it takes a new process."""
+    test = f"{__file__}::test_each_runtime_equals_plain_torch"
+    limited = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    subprocess.run([sys.executable, "-m", "pytest", "-q", test, "-k", "int8"], env=limited, check=True)
 
 
 def test_a_warm_start_needs_neither_torch_nor_telemetry():

@@ -33,13 +33,16 @@ class IntegerLinear(nn.Module):
         zero = (-low / least).ceil()
         scale = (layer.weight * step).abs().amax(dim=1, keepdim=True) / WEIGHT_LEVELS
         weight = (layer.weight * step / scale).round()
-        values = {"gain": 1 / step, "zero": zero, "weight": weight.to(torch.int8), "scale": scale}
-        for name, value in (values | {"bias": layer.bias - (weight * scale) @ zero}).items():
+        kernel = {"weight": weight.to(torch.int8)[..., None, None], "scale": scale[..., None, None]}
+        others = {"gain": 1 / step, "zero": zero, "bias": layer.bias - (weight * scale) @ zero}
+        for name, value in (kernel | others).items():
             self.register_buffer(name, value)
 
     def forward(self, inputs: Tensor) -> Tensor:
         levels = torch.fake_quantize_per_tensor_affine(inputs * self.gain + self.zero, 1.0, 0, 0, LEVELS)
-        return functional.linear(levels, self.weight.float() * self.scale, self.bias)
+        # As a convolution, since OpenVINO's integer matrix product is slow with AVX2 alone.
+        row = levels[:, None].permute(0, 3, 1, 2)
+        return functional.conv2d(row, self.weight.float() * self.scale, self.bias).permute(0, 2, 3, 1)[:, 0]
 
 
 def linear_layers(trunk: Trunk) -> dict[str, nn.Linear]:
