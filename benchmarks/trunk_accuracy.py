@@ -61,10 +61,8 @@ def room_accuracy(module: nn.Module, trunk: Frozen, rooms: Path, device: str) ->
         RoomImages.of(read_pictures([rooms / name for name in names], HOME_CLASSES), HOME_CLASSES)
         for names in (("house_rooms", "scene15"), ("miniplaces",))
     )
-    width, recipe = (
-        2 * features(trunk, training.pictures[0].path).summary.shape[1],
-        Recipe(views=1, steps=300),
-    )
+    width = 2 * features(trunk, training.pictures[0].path).summary.shape[1]
+    recipe = Recipe(views=1, steps=300)
     parts = replace(head(len(HOME_CLASSES) + 1, True, width), source=lambda: module)
     with tempfile.TemporaryDirectory() as scratch:
         trainer = Trainer(Path(scratch), Rank(device), lambda *_: parts)

@@ -75,10 +75,8 @@ def test_a_compressed_topic_alone_is_decoded_whatever_its_format_says(network, l
 def test_damaged_frames_are_skipped_and_counted(network, localizer_node, day, kind):
     robot, jpeg = Robot(network, kind), encode_jpeg(day[50].image)
     if kind is Image:
-        good, bad = (
-            encoded(day[50].image, "bgr8"),
-            Image(width=64, height=48, step=192, encoding="bgr8", data=bytes(9)),
-        )
+        good = encoded(day[50].image, "bgr8")
+        bad = Image(width=64, height=48, step=192, encoding="bgr8", data=bytes(9))
     else:
         good, bad = (CompressedImage(format="jpg", data=data) for data in (jpeg, jpeg[: len(jpeg) // 2]))
     robot.send(good)

@@ -129,17 +129,19 @@ def test_every_way_out_of_a_move_stops_the_robot(network, lost_robot, way_out):
     assert_stopped_and_silent(network)
 
 
-@pytest.mark.parametrize("lost", ["odometry", "camera"])
+@pytest.mark.parametrize("lost", ["odometry", "camera", "fresh camera"])
 def test_losing_one_sensor_halts_the_robot_long_before_the_search_fails(network, map_file, dusk, lost):
-    sensors, silent, covered = SensorPublisher(network.probe), set(), dusk[0]
+    sensors, silent, covered, taken = SensorPublisher(network.probe), set(), dusk[0], []
     covered.image[:] = 0
 
     def publish():
         stamp = network.probe.get_clock().now().to_msg()
         if "odometry" not in silent:
             sensors.publish_odometry(stamp, Pose(0.01 * len(speeds(network)), 0, 0))
+        if "fresh camera" not in silent:  # otherwise its driver hangs, and repeats its last frame
+            taken[:] = [stamp]
         if "camera" not in silent:
-            sensors.publish_picture(stamp, covered)
+            sensors.publish_picture(taken[0], covered)
 
     network.probe.create_timer(0.05, publish)
     network.start("placewise", "nodes", "--map", map_file, planner="dqn", allow_blind_moves=True)
@@ -148,7 +150,7 @@ def test_losing_one_sensor_halts_the_robot_long_before_the_search_fails(network,
     network.wait(lambda: any(speeds(network)[3:]))
     silent.add(lost)
     before = len(speeds(network))
-    assert lost in network.result(ending).result.message
+    assert lost.split()[-1] in network.result(ending).result.message
     assert not any(speeds(network)[before + 10 :])  # 0.3 s of commands, and those under way
 
 

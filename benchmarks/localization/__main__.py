@@ -93,10 +93,8 @@ class Benchmark:
 
     def kitti(self) -> None:
         frames = self._drive("kitti")
-        methods, queries = (
-            self._methods(frames[::3]),
-            [each for index, each in enumerate(frames) if index % 3],
-        )
+        methods = self._methods(frames[::3])
+        queries = [each for index, each in enumerate(frames) if index % 3]
         row("KITTI, pose error", methods, measures.pose_error, queries)
         row("KITTI, inside the covariance", methods, measures.coverage, queries)
 

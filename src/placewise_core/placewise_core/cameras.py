@@ -43,7 +43,7 @@ class Mount(NamedTuple):
             yaw = math.atan2(-axes[0, 1], axes[1, 1])
         level = cls(0, 0, 0, 0, pitch, yaw).matrix()[:3, :3].T @ axes
         roll = math.atan2(level[2, 1], level[1, 1])
-        return cls(*np.round([*pose[:3, 3], roll, pitch, yaw], 6).tolist())
+        return cls(*(np.round([*pose[:3, 3], roll, pitch, yaw], 6) + 0.0).tolist())
 
     def matrix(self, is_optical: bool = False) -> np.ndarray:
         (cr, cp, cy), (sr, sp, sy), pose = np.cos(self[3:]), np.sin(self[3:]), np.eye(4)

@@ -60,11 +60,9 @@ def rectifier_for(camera: Camera | None, mount: Mount | None) -> Rectifier | Non
         return None
     centre = np.array([0, math.tan(tilt[1])])
     left, up, right, down = (_reach(centre, way, camera, tilt) for way in np.vstack([-np.eye(2), np.eye(2)]))
-    low, high, border = (
-        -np.array([left, up]),
-        np.array([right, down]),
-        np.indices((3, 3)).reshape(2, -1).T / 2,
-    )
+    low = -np.array([left, up])
+    high = np.array([right, down])
+    border = np.indices((3, 3)).reshape(2, -1).T / 2
     for _ in range(SAMPLES):
         if _is_inside(_project(centre + low + border * (high - low), camera, tilt)).all():
             break

@@ -53,7 +53,7 @@ class PlannerNode(FrameNode):
         self.heads = [self._detector.head]
         self._landmarks = self.output(PoleLandmarks, "~/landmarks")
         self._server = RelocalizeServer(self)
-        self._awaits_auto_start = self.setting("auto_start")
+        self._awaits_auto_start, self._stamp = self.setting("auto_start"), 0.0
 
     def hear_odometry(self, pose: Pose) -> None:
         self._server.senses.hear_odometry(pose, time.monotonic())
@@ -70,7 +70,9 @@ class PlannerNode(FrameNode):
         vector = landmark_vector(features)
         messages = [Pole(**vars(pole)) for pole in poles]
         self._landmarks.publish(PoleLandmarks(header=header, poles=messages, landmark_vector=vector))
-        self._server.senses.hear_landmarks(vector, time.monotonic())
+        if frame.stamp != self._stamp or not frame.stamp:  # a driver that has hung may repeat its last frame
+            self._stamp = frame.stamp
+            self._server.senses.hear_landmarks(vector, time.monotonic())
         self.figures = {"poles": len(confident(poles)), "search": self._server.obstacle() or "ready"}
         self.displays.show(header, lambda: draw_poles(frame, poles), lambda: [self._rays(frame, poles)])
         if self._awaits_auto_start:

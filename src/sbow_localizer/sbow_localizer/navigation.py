@@ -21,7 +21,7 @@ from sbow_localizer.tracking.fix import Estimate
 
 LEAST_SEED_DEVIATIONS = np.array([0.1, 0.1, 0.05])  # the two maps never line up exactly
 NOT_ANCHORED = (
-    "no initialpose is sent, since the map follows mere odometry. Record with SLAM or AMCL running, "
+    "no initialpose is sent, since the map follows mere odometry. Record with AMCL running, "
     "or build it with `--poses ODOMETRY_TOPIC` if that odometry lines up with your occupancy map"
 )
 

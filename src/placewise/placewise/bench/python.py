@@ -48,10 +48,8 @@ def frames(material: Material) -> Iterator[Figure]:
 
 def fast(material: Material) -> Iterator[Figure]:
     localizer = localizer_for(load_map(material.map_file(preset="fast")))
-    lookout, mapped = (
-        Lookout(material.device, "fast", material.threads),
-        list(islice(material.mapped, MAPPED_FRAMES)),
-    )
+    lookout = Lookout(material.device, "fast", material.threads)
+    mapped = list(islice(material.mapped, MAPPED_FRAMES))
     for size, kind in product(SIZES, KINDS):
         ours = _frame_ms(material, lambda frame: localizer.update(*lookout.see(frame)), size, kind)
         retrieve = orb_retrieval([image_message(frame, size, "JPEG") for frame in mapped])

@@ -112,10 +112,8 @@ def _started(
     with ExitStack() as stack:
         with probe.camera(material.frames[:1], VGA, "raw") as publish:
             probe.repeat(lambda: None, 1, 1)  # outputs of earlier nodes may be under way
-            start, process = (
-                time.perf_counter(),
-                stack.enter_context(running(command, material.folder / "nodes.log")),
-            )
+            start = time.perf_counter()
+            process = stack.enter_context(running(command, material.folder / "nodes.log"))
             probe.repeat(publish, FRAME_RATE, PATIENCE_SECONDS, until_output=True)
         yield psutil.Process(process.pid), time.perf_counter() - start
 

@@ -48,10 +48,8 @@ def prepare(options: Namespace) -> tuple[Scenery, Path]:
         lookout = Lookout(options.device, options.preset)
         by_day = choose_keyframes(drive(options.world, options.seed, "day", options.length))
         save_map(map_builder(options.preset)("day", lookout.watch(by_day)), options.output / MAP_NAME)
-    scenery, random = (
-        WORLDS[options.world](folder, options.seed, options.condition),
-        np.random.default_rng(options.start),
-    )
+    scenery = WORLDS[options.world](folder, options.seed, options.condition)
+    random = np.random.default_rng(options.start)
     start = scenery.free_pose(random, random.uniform(-math.pi, math.pi), options.length)
     return scenery, write_world(scenery, start, LIVE_RIG)
 

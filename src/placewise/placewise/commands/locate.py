@@ -52,10 +52,8 @@ def locate(options: Namespace) -> None:
 def replay(options: Namespace) -> None:
     any_map = load_map(options.map, options.preset)
     localizer, preset = localizer_for(any_map), any_map.preset
-    recording, categorizer = (
-        opened(options, options.recording, any_map.keyframes.optics),
-        Categorizer(options.room_model),
-    )
+    recording = opened(options, options.recording, any_map.keyframes.optics)
+    categorizer = Categorizer(options.room_model)
     pipeline = Pipeline(categorizer, PoleDetector(options.pole_model, preset), localizer)
     journal = Journal(localizer.keyframes, recording, options.tolerance, keeps_samples=False)
     rooms = RoomScore(categorizer.classes)

@@ -81,11 +81,8 @@ class CameraInput:
                 is_lossy = any(p.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for p in offers)
                 kind = CompressedImage if "Compressed" in offers[0].topic_type else Image
                 return topic, kind, ReliabilityPolicy.BEST_EFFORT if is_lossy else ReliabilityPolicy.RELIABLE
-        return (
-            self.topic,
-            CompressedImage if self.topic.endswith("/compressed") else Image,
-            ReliabilityPolicy.RELIABLE,
-        )
+        kind = CompressedImage if self.topic.endswith("/compressed") else Image
+        return self.topic, kind, ReliabilityPolicy.RELIABLE
 
     def _subscribe(self) -> Any:
         topic, kind, reliability = self.choice

@@ -5,23 +5,22 @@ from __future__ import annotations
 import math
 import time
 from collections import deque
-from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
 from std_msgs.msg import Header
 
+from placewise_core.cameras import Mount
 from placewise_core.decoding import Decoded, decode_message
 from placewise_core.errors import ImageError, PlacewiseError
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.inference.perception import Perception
 from placewise_core.messages import seconds
-from placewise_core.meter import Meter
 from placewise_core.optics import Optics
 from placewise_core.ros.camera import CameraInput
-from placewise_core.ros.diagnostics import Diagnostics, Report
-from placewise_core.ros.health import PATIENCE_SECONDS, Problem, sensor_problems
+from placewise_core.ros.diagnostics import Diagnostics
+from placewise_core.ros.monitor import FrameMonitor
 from placewise_core.ros.parameters import DEFAULTS, mount_from
 from placewise_core.ros.robot import RobotInput
 from placewise_core.ros.timers import steady_timer
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
 POLL_SECONDS, REPORT_SECONDS = 0.25, 0.9
 HELD_SECONDS = 1.5  # for the frame after one from the past
 OPTICS_SECONDS = 0.5
-LEAST_RATE = 5.0  # frames a second that the planner needs to move smoothly
 
 
 class FrameFeed:
@@ -64,17 +62,10 @@ class FrameFeed:
         host, heads = self.nodes[0], [head for node in self.nodes for head in node.heads]
         self._mount = mount_from(self.setting("camera_mount"))
         device, threads = self.setting("device"), self.setting("threads")
-        recipe = (
-            [(head, head.model.stat().st_mtime_ns) for head in heads],
-            device,
-            threads,
-            self.local_preset,
-        )
-        if recipe != self._recipe:
-            self._perception, self._recipe = (
-                Perception(heads, device, threads, preset=self.local_preset),
-                recipe,
-            )
+        models = [(head, head.model.stat().st_mtime_ns) for head in heads]
+        if (recipe := (models, device, threads, self.local_preset)) != self._recipe:
+            self._perception = Perception(heads, device, threads, preset=self.local_preset)
+            self._recipe = recipe
             host.get_logger().info(f"running on {self._perception.device}")
         if self._inputs is None:
             self._subscribe(host)
@@ -86,19 +77,14 @@ class FrameFeed:
 
     def _subscribe(self, host: FrameNode) -> None:
         self._timeline = Timeline[tuple[Header, Decoded]]()
-        self._processed, self._damaged, self._damage, self._seconds, self._reported = (
-            Meter(),
-            Meter(),
-            "",
-            0.0,
-            0.0,
-        )
+        self._reported = 0.0
         self._early, self._patience = deque[Any](maxlen=2), math.inf
         self._inputs = inputs = ExitStack()
         self.robot = inputs.enter_context(
             closing(RobotInput(host, self.setting("base_frame"), self._on_odometry))
         )
         self.camera = inputs.enter_context(closing(CameraInput(host, self._on_image)))
+        self._monitor = FrameMonitor(host, self.camera, self.robot)
         self._diagnostics = inputs.enter_context(closing(Diagnostics(host)))
         inputs.callback(host.destroy_timer, steady_timer(host, POLL_SECONDS, self._poll))
 
@@ -123,23 +109,22 @@ class FrameFeed:
         try:
             decoded = decode_message(message, reduced=True)
         except ImageError as error:
-            self._damaged.tick()
-            self._damage = f"skipped frame {self._damaged.count}: {error}"
+            self._monitor.count_damage(error)
             return
         self._process(*self._timeline.add(seconds(message.header.stamp), (message.header, decoded)))
-        self._seconds = time.monotonic() - start
+        self._monitor.frame_seconds = time.monotonic() - start
 
     def _process(self, has_jumped: bool, pictures: list[tuple[Header, Decoded]]) -> None:
         for node in self.active if has_jumped else ():
             node.forget()
         for header, (image, size) in pictures:
-            stamp, own = seconds(header.stamp), self._mount or self.robot.mount_of(header.frame_id)
+            stamp, own = seconds(header.stamp), self._mount_of(header.frame_id)
             camera, mount = Optics(self.camera.calibration, own).or_else(self.mapped)
             frame = Frame("", stamp, image, self.robot.odometry.at(stamp), camera, None, mount, None, size)
             features, self.poles = self._perception.see(frame), None
             for node in self.active:
                 node.process(header, frame, features)
-            self._processed.tick()
+            self._monitor.processed.tick()
 
     def _poll(self) -> None:
         self.camera.poll()
@@ -148,28 +133,10 @@ class FrameFeed:
             self._process(*self._timeline.flush())
         if time.monotonic() - self._reported > REPORT_SECONDS:
             self._reported = time.monotonic()
-            own = Report(self.nodes[0], "camera", self._figures(), self._problems())
+            own = self._monitor.report(
+                self._perception.device, self._timeline.late, self._mount_of(self.camera.frame)
+            )
             self._diagnostics.publish([own, *(node.report() for node in self.active)])
 
-    def _figures(self) -> dict[str, object]:
-        return {
-            "topic": self.camera.choice[0],
-            "device": self._perception.device,
-            "camera rate (Hz)": round(self.camera.sent_rate(), 1),
-            "received rate (Hz)": round(self.camera.received.rate, 1),
-            "processed rate (Hz)": round(self._processed.rate, 1),
-            "frame time (ms)": round(1000 * self._seconds, 1),
-            "damaged frames": self._damaged.count,
-            "late frames": self._timeline.late,
-        }
-
-    def _problems(self) -> Iterator[Problem]:
-        mount = self._mount or self.robot.mount_of(self.camera.frame)
-        yield from sensor_problems(self.nodes[0], self.camera, self.robot, mount)
-        if self._damaged.silence < PATIENCE_SECONDS:
-            yield "damage", self._damage
-        elif (rate := self._processed.rate) < min(LEAST_RATE, self.camera.received.rate / 2):
-            yield (
-                "load",
-                f"only {rate:.1f} frames a second are processed: use a GPU, more threads or one process",
-            )
+    def _mount_of(self, frame: str) -> Mount | None:
+        return self._mount or self.robot.mount_of(frame)

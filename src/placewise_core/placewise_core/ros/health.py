@@ -28,44 +28,16 @@ def sensor_problems(
     if time.monotonic() - camera.started < PATIENCE_SECONDS:
         return
     yield from _clock_problems(node, camera)
-    sent, received = camera.sent_rate(), camera.received.rate
     if camera.received.silence > PATIENCE_SECONDS:
         others = _published(node, IMAGE_TYPES)
-        lost = f". Its camera info arrives, so they may be too large: {loss_remedy()}" * bool(sent)
+        lost = f". Its camera info arrives, so they may be too large: {loss_remedy()}" * bool(
+            camera.sent_rate()
+        )
         yield "images", f"no images on {camera.topic}; image topics with a publisher: {others}{lost}"
-        return
-    if max(camera.received.count, camera.described.count) < LEAST_FRAMES:
-        return
-    if received < LEAST_DELIVERED * sent:
-        rates = f"{received:.1f} of the camera's {sent:.1f} frames a second arrive"
-        yield "transport", f"{rates}: {loss_remedy()}"
-    if received > MAX_FRAME_RATE:
-        yield (
-            "rate",
-            f"more than {MAX_FRAME_RATE:.0f} frames a second arrive on {camera.topic}; slow the camera",
-        )
-    if not camera.calibration:
-        cause = "unusable camera info" if camera.described.count else "no camera info"
-        yield (
-            "camera info",
-            f"{cause} on {camera.info_topic}; the camera is taken to be the map's. Calibrate it",
-        )
-    if not mount:
-        frames = f"'{camera.frame}' to '{robot.base}'"
-        yield (
-            "mount",
-            f"tf_static does not join {frames}; set camera_mount unless the camera is mounted as on the map",
-        )
-    elif is_steep(mount):
-        yield "mount", "the camera is pitched by more than 45 degrees, so poses are only those of keyframes"
-    if robot.readings.silence > PATIENCE_SECONDS:
-        others = _published(node, {"nav_msgs/msg/Odometry"})
-        yield (
-            "odometry",
-            f"no odometry on {robot.odometry_topic}, which moves need; odometry topics: {others}",
-        )
-    elif abs(apart := robot.odometry.stamps[-1] - camera.stamps[-1]) > 2 * PATIENCE_SECONDS:
-        yield "odometry", f"odometry is stamped {apart:+.0f} s from the images; synchronize their clocks"
+    elif max(camera.received.count, camera.described.count) >= LEAST_FRAMES:
+        yield from _rate_problems(camera)
+        yield from _optics_problems(camera, robot, mount)
+        yield from _odometry_problems(node, camera, robot)
 
 
 def velocity_problems(node: Node, is_stamped: bool) -> Iterator[Problem]:
@@ -77,31 +49,50 @@ def velocity_problems(node: Node, is_stamped: bool) -> Iterator[Problem]:
         yield "cmd_vel", f"a subscriber of {topic} wants {other.__name__}, not {ours.__name__}: {remedy}"
 
 
+def _rate_problems(camera: CameraInput) -> Iterator[Problem]:
+    sent, received = camera.sent_rate(), camera.received.rate
+    if received < LEAST_DELIVERED * sent:
+        rates = f"{received:.1f} of the camera's {sent:.1f} frames a second arrive"
+        yield "transport", f"{rates}: {loss_remedy()}"
+    if received > MAX_FRAME_RATE:
+        yield "rate", f"over {MAX_FRAME_RATE:.0f} frames a second arrive on {camera.topic}; slow the camera"
+
+
+def _optics_problems(camera: CameraInput, robot: RobotInput, mount: Mount | None) -> Iterator[Problem]:
+    if not camera.calibration:
+        cause = f"{'unusable' if camera.described.count else 'no'} camera info on {camera.info_topic}"
+        yield "camera info", f"{cause}; the camera is taken to be the map's. Calibrate it"
+    if not mount:
+        cause = f"tf_static does not join '{camera.frame}' to '{robot.base}'"
+        yield "mount", f"{cause}; set camera_mount unless the camera is mounted as on the map"
+    elif is_steep(mount):
+        yield "mount", "the camera is pitched by more than 45 degrees, so poses are only those of keyframes"
+
+
+def _odometry_problems(node: Node, camera: CameraInput, robot: RobotInput) -> Iterator[Problem]:
+    if robot.readings.silence > PATIENCE_SECONDS:
+        others = f"odometry topics: {_published(node, {'nav_msgs/msg/Odometry'})}"
+        yield "odometry", f"no odometry on {robot.odometry_topic}, which moves need; {others}"
+    elif abs(apart := robot.odometry.stamps[-1] - camera.stamps[-1]) > 2 * PATIENCE_SECONDS:
+        yield "odometry", f"odometry is stamped {apart:+.0f} s from the images; synchronize their clocks"
+
+
 def _clock_problems(node: Node, camera: CameraInput) -> Iterator[Problem]:
     is_simulated, now = node.get_parameter("use_sim_time").value, node.get_clock().now().nanoseconds * 1e-9
     if is_simulated and not (now and node.count_publishers(CLOCK)):
         yield "clock", f"use_sim_time is on, but nothing publishes {CLOCK}; turn it off, or play with --clock"
     elif camera.received.silence < 1 and abs(apart := camera.stamps[-1] - now) > SAME_CLOCK_SECONDS:
+        stamped = f"images are stamped {apart:+.0f} s from"
         if not camera.stamps[-1]:
-            yield (
-                "clock",
-                "the camera's driver does not stamp its images, so odometry cannot be matched to them",
-            )
+            yield "clock", "the camera's driver does not stamp its images, so no odometry matches them"
         elif is_simulated:
-            yield (
-                "clock",
-                f"use_sim_time is on, but images are stamped {apart:+.0f} s from {CLOCK}; turn it off",
-            )
+            yield "clock", f"use_sim_time is on, but {stamped} {CLOCK}; turn it off"
         else:
             remedy = "turn it on for a simulator or a bag, or else synchronize the clocks"
-            yield "clock", f"use_sim_time is off, but images are stamped {apart:+.0f} s from now: {remedy}"
+            yield "clock", f"use_sim_time is off, but {stamped} now: {remedy}"
 
 
 def _published(node: Node, kinds: set[str]) -> str:
     topics = [name for name, types in node.get_topic_names_and_types() if kinds & set(types)]
-    return (
-        ", ".join(
-            name for name in topics if node.count_publishers(name) and not name.endswith("/debug_image")
-        )
-        or "none"
-    )
+    foreign = (name for name in topics if not name.endswith("/debug_image"))
+    return ", ".join(filter(node.count_publishers, foreign)) or "none"

@@ -51,10 +51,8 @@ class Addition:
         base, drive = self._base, self._drive
         if base.keyframes.is_metric:
             return self._merged(drive.keyframes.poses, drive.stations)
-        after_frames, after_places = (
-            base.keyframes.poses[:, 0].max() + 1,
-            base.stations[:, 0].max() + ROUTE_GAP,
-        )
+        after_frames = base.keyframes.poses[:, 0].max() + 1
+        after_places = base.stations[:, 0].max() + ROUTE_GAP
         return self._merged(
             np.add(drive.keyframes.poses, [after_frames, 0, 0]), np.add(drive.stations, [after_places, 0, 0])
         )

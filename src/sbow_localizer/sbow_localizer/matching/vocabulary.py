@@ -67,10 +67,8 @@ def cluster(descriptors: np.ndarray, max_words: int) -> np.ndarray:
     """Spherical k-means."""
     count = min(max_words, len(descriptors) // PATCHES_PER_WORD + 1)
     words = np.random.default_rng(0).choice(descriptors, count, replace=False)
-    batches, columns = (
-        np.array_split(descriptors, len(descriptors) // BATCH + 1),
-        np.arange(len(descriptors) + 1),
-    )
+    batches = np.array_split(descriptors, len(descriptors) // BATCH + 1)
+    columns = np.arange(len(descriptors) + 1)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
         for _ in range(CLUSTERING_ROUNDS):
             nearest = np.concatenate(list(pool.map(partial(_nearest, words.T.copy()), batches)))

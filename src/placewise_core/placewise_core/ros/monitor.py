@@ -1,0 +1,47 @@
+"""Counts what becomes of a camera's frames, and sums that up for diagnostics."""
+
+from collections.abc import Iterator
+
+from rclpy.node import Node
+
+from placewise_core.cameras import Mount
+from placewise_core.errors import ImageError
+from placewise_core.meter import Meter
+from placewise_core.ros.camera import CameraInput
+from placewise_core.ros.diagnostics import Report
+from placewise_core.ros.health import PATIENCE_SECONDS, Problem, sensor_problems
+from placewise_core.ros.robot import RobotInput
+
+LEAST_RATE = 5.0  # frames a second that the planner needs to move smoothly
+LOAD_REMEDY = "use a GPU, more threads or one process"
+
+
+class FrameMonitor:
+    def __init__(self, node: Node, camera: CameraInput, robot: RobotInput) -> None:
+        self.processed, self.frame_seconds = Meter(), 0.0
+        self._node, self._camera, self._robot = node, camera, robot
+        self._damaged, self._damage = Meter(), ""
+
+    def count_damage(self, error: ImageError) -> None:
+        self._damaged.tick()
+        self._damage = f"skipped frame {self._damaged.count}: {error}"
+
+    def report(self, device: str, late_frames: int, mount: Mount | None) -> Report:
+        figures = {
+            "topic": self._camera.choice[0],
+            "device": device,
+            "camera rate (Hz)": round(self._camera.sent_rate(), 1),
+            "received rate (Hz)": round(self._camera.received.rate, 1),
+            "processed rate (Hz)": round(self.processed.rate, 1),
+            "frame time (ms)": round(1000 * self.frame_seconds, 1),
+            "damaged frames": self._damaged.count,
+            "late frames": late_frames,
+        }
+        return Report(self._node, "camera", figures, self._problems(mount))
+
+    def _problems(self, mount: Mount | None) -> Iterator[Problem]:
+        yield from sensor_problems(self._node, self._camera, self._robot, mount)
+        if self._damaged.silence < PATIENCE_SECONDS:
+            yield "damage", self._damage
+        elif (rate := self.processed.rate) < min(LEAST_RATE, self._camera.received.rate / 2):
+            yield "load", f"only {rate:.1f} frames a second are processed: {LOAD_REMEDY}"
