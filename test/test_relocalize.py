@@ -149,9 +149,8 @@ def test_losing_one_sensor_halts_the_robot_long_before_the_search_fails(network,
     ending = send_goal(network).get_result_async()
     network.wait(lambda: any(speeds(network)[3:]))
     silent.add(lost)
-    before = len(speeds(network))
     assert lost.split()[-1] in network.result(ending).result.message
-    assert not any(speeds(network)[before + 10 :])  # 0.3 s of commands, and those under way
+    assert speeds(network)[-10:] == [0] * 10
 
 
 def test_a_goal_without_odometry_is_rejected(network, map_file, dusk):
