@@ -133,12 +133,17 @@ def main() -> None:
                 if nodes.poll() is not None:
                     sys.exit(f"the nodes have crashed:\n{log.read_text()[-2000:]}")
                 if tick % RATE == 0 and tick >= min(WARM_UP_SECONDS * RATE, ticks // 2):
-                    memory.append(psutil.Process(nodes.pid).memory_info().rss / 1e6)
+                    held = psutil.Process(nodes.pid).memory_info()
+                    memory.append(
+                        (held.rss - held.shared) / 1e6
+                    )  # the kernel may drop pages of files at will
     print(", ".join(f"{name}: {robot.counts[name]}" for name in sorted({*robot.counts, "commands"})))
     print(f"no crash; the worst pose is {robot.worst:.2f} m out")
     first, last = (np.median(part) for part in np.array_split(memory, 10)[::9])
-    print(f"resident: {first:.0f} MB in the first tenth, {last:.0f} MB in the last ({last / first - 1:+.1%})")
-    print(f"resident, least and most: {min(memory):.0f} and {max(memory):.0f} MB")
+    print(
+        f"own memory: {first:.0f} MB in the first tenth, {last:.0f} MB in the last ({last / first - 1:+.1%})"
+    )
+    print(f"least and most: {min(memory):.0f} and {max(memory):.0f} MB")
 
 
 if __name__ == "__main__":
