@@ -108,6 +108,8 @@ class Network:
             process.send_signal(signal.SIGINT)
         for process in self.processes:
             process.wait(30)
+        for node in self.executor.get_nodes():  # or its publishers would show in later tests
+            node.destroy_node()
         self.executor.shutdown()
 
 

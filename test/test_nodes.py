@@ -76,6 +76,20 @@ def test_each_node_survives_its_lifecycle_while_the_others_go_on(network, map_fi
     network.wait(lambda: not network.probe.count_subscribers(topics.IMAGE))
 
 
+def test_a_node_may_join_while_frames_are_under_way(network, map_file, day):
+    network.start("placewise", "nodes", "--map", map_file, activate_on_start=False)
+    robot, frame = Robot(network), day[5]
+    network.probe.create_timer(0.01, lambda: robot.images.publish(robot.picture(frame)))
+    network.probe.create_timer(0.01, robot.next_header)
+    for node, topic in zip(NODES, PER_FRAME, strict=True):
+        assert network.transition(node, "configure")
+        assert network.transition(node, "activate")
+        network.wait(lambda topic=topic: len(network.heard[topic]) > 2)
+    for node in NODES:
+        assert network.transition(node, "deactivate")
+    assert network.processes[0].poll() is None
+
+
 def test_a_managed_node_recovers_from_a_failed_configure(network, map_file, day):
     def set_map():
         request = SetParameters.Request(parameters=[Parameter("map", value=str(map_file)).to_parameter_msg()])

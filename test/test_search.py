@@ -37,13 +37,13 @@ def simulate(planner="dqn", limits=BLIND, believe=lambda pose: LOST, obstacles=N
     search = Search(PLANNERS[planner](lambda _: 2.0, np.random.default_rng(0)), limits, 0)
     senses, pose, rows = Senses(), Pose(0, 0, 0), []
     for tick, now in enumerate(np.arange(TICK, 100, TICK)):
-        inputs = {senses.hear_odometry: pose}
+        inputs = {senses.hear_odometry: [pose], senses.hear_camera: []}
         if tick % 4 == 0:
-            inputs |= {senses.hear_landmarks: np.zeros(4), senses.hear_belief: believe(pose)}
-            inputs |= {} if obstacles is None else {senses.hear_scan: scan_of(pose, obstacles)}
-        for hear, value in inputs.items():
+            inputs |= {senses.hear_landmarks: [np.zeros(4)], senses.hear_belief: [believe(pose)]}
+            inputs |= {} if obstacles is None else {senses.hear_scan: [scan_of(pose, obstacles)]}
+        for hear, values in inputs.items():
             if hear.__name__ != silent or now < 1.5:
-                hear(value, now)
+                hear(*values, now)
         speed, turn_rate = search.tick(senses, now)
         pose = pose.after(Pose(slip * speed * TICK, 0, slip * turn_rate * TICK))
         rows.append((now, *pose, speed, turn_rate))
@@ -137,7 +137,9 @@ def test_a_hemmed_in_robot_does_not_turn():
 
 
 @pytest.mark.parametrize("planner", ["dqn", "spin"])
-@pytest.mark.parametrize("silent", ["hear_odometry", "hear_landmarks", "hear_belief", "hear_scan"])
+@pytest.mark.parametrize(
+    "silent", ["hear_odometry", "hear_camera", "hear_landmarks", "hear_belief", "hear_scan"]
+)
 def test_a_silent_input_stops_the_robot_within_300_ms(silent, planner):
     search, rows = simulate(planner, obstacles=[], silent=silent)
     assert rows[rows[:, 0] < 1.5][-1, 4:].any()

@@ -24,13 +24,13 @@ class Timeline(Generic[Item]):
             return False, [item]
         rising = [held for held in self._held if held[0] <= stamp]
         self.late, self._held = self.late + len(self._held) - len(rising), [*rising, (stamp, item)]
-        return self._jump() if len(self._held) > (1 if self._is_far_back() else MOST_LATE) else (False, [])
+        return self._jump() if len(self._held) > (1 if self.is_far_back() else MOST_LATE) else (False, [])
 
     def flush(self) -> tuple[bool, list[Item]]:
         """For when no further frame comes."""
-        return self._jump() if self._is_far_back() else (False, [])
+        return self._jump() if self.is_far_back() else (False, [])
 
-    def _is_far_back(self) -> bool:
+    def is_far_back(self) -> bool:
         return bool(self._held) and self._latest - self._held[0][0] > LATE_SECONDS
 
     def _jump(self) -> tuple[bool, list[Item]]:

@@ -53,10 +53,13 @@ class PlannerNode(FrameNode):
         self.heads = [self._detector.head]
         self._landmarks = self.output(PoleLandmarks, "~/landmarks")
         self._server = RelocalizeServer(self)
-        self._awaits_auto_start, self._stamp = self.setting("auto_start"), 0.0
+        self._awaits_auto_start = self.setting("auto_start")
 
     def hear_odometry(self, pose: Pose) -> None:
         self._server.senses.hear_odometry(pose, time.monotonic())
+
+    def hear_camera(self) -> None:
+        self._server.senses.hear_camera(time.monotonic())
 
     def problems(self) -> Iterable[Problem]:
         yield from self._server.inputs.problems()
@@ -70,9 +73,7 @@ class PlannerNode(FrameNode):
         vector = landmark_vector(features)
         messages = [Pole(**vars(pole)) for pole in poles]
         self._landmarks.publish(PoleLandmarks(header=header, poles=messages, landmark_vector=vector))
-        if frame.stamp != self._stamp or not frame.stamp:  # a driver that has hung may repeat its last frame
-            self._stamp = frame.stamp
-            self._server.senses.hear_landmarks(vector, time.monotonic())
+        self._server.senses.hear_landmarks(vector, time.monotonic())
         self.figures = {"poles": len(confident(poles)), "search": self._server.obstacle() or "ready"}
         self.displays.show(header, lambda: draw_poles(frame, poles), lambda: [self._rays(frame, poles)])
         if self._awaits_auto_start:

@@ -22,7 +22,7 @@ from pole_nbv_planner.search.limits import Limits
 from pole_nbv_planner.search.rivals import PLANNERS
 from pole_nbv_planner.search.search import LOST_SECONDS, STILL, Search
 
-TICK_SECONDS = 0.04
+TICK_SECONDS = 0.03
 FEEDBACK_SECONDS = 0.5
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
@@ -49,9 +48,8 @@ class Listener(Node):
     def __init__(self) -> None:
         super().__init__("placewise_doctor")
         self._given, self._scans, self._scan_frame = overrides_of(self), Meter(), ""
-        self._picture: Any = None
         self._statuses: dict[str, DiagnosticStatus] = {}
-        self.camera = CameraInput(self, lambda message: setattr(self, "_picture", message))
+        self.camera = CameraInput(self, lambda _: None)
         self._robot = RobotInput(self, self._given.get("base_frame", BASE_FRAME), lambda _: None)
         self.create_subscription(LaserScan, topics.SCAN, self._on_scan, qos_profile_sensor_data)
         self.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, topics.QUEUE)
@@ -89,7 +87,7 @@ class Listener(Node):
     def _images(self) -> Finding:
         topic, _, reliability = self.camera.choice
         try:
-            image = decode_message(self._picture).image
+            image = decode_message(self.camera.waiting[-1]).image
         except ImageError as error:
             return Finding("problem", "images", f"{topic}: {error}")
         offer = reliability.name.lower().replace("_", " ")

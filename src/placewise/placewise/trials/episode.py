@@ -61,6 +61,7 @@ def run_episode(
         assert frame.odometry and seen.scan
         senses.hear_odometry(frame.odometry, now)
         senses.hear_scan(seen.scan, now)
+        senses.hear_camera(now)
         senses.hear_landmarks(landmark_vector(features), now)
         senses.hear_belief(fix.summary, now)
         velocity = search.tick(senses, now)

@@ -16,7 +16,7 @@ from placewise_core.meter import Meter
 from placewise_core.ros.subscriptions import LATCHED, subscribe_in_batches
 from placewise_core.ros.topics import CAMERA_INFO, IMAGE, PLAYER
 
-DEPTH = 8  # frames that wait are counted and dropped, never processed
+DEPTH = 8  # so that frames are counted even if they are dropped
 RECENT_STAMPS = 30
 PLAYERS = {PLAYER, "rosbag2_player"}
 
@@ -28,7 +28,9 @@ class CameraInput:
     frames from a reliable camera, so neither will do for both.
     """
 
-    def __init__(self, node: Node, callback: Callable[[Any], None]) -> None:
+    def __init__(self, node: Node, callback: Callable[[bool], None]) -> None:
+        """The callback learns that images have come, and whether they are new."""
+        self.waiting: deque[Any] = deque(maxlen=2)  # those that no newer one follows
         self.started, self.received, self.described = time.monotonic(), Meter(), Meter()
         self.calibration: Camera | None = None
         self.stamps: deque[float] = deque(maxlen=RECENT_STAMPS)
@@ -95,14 +97,16 @@ class CameraInput:
         return subscribe_in_batches(self._node, CameraInfo, self.info_topic, self._on_infos, qos)
 
     def _on_images(self, messages: list[Any]) -> None:
-        """Passes on those that no newer one follows."""
-        stamps = [seconds(message.header.stamp) for message in messages]
+        """A driver that has hung may go on repeating its last frame, so only another stamp is new."""
+        before = self.stamps[-1] if self.stamps else None
+        for message in messages:
+            self.stamps.append(stamp := seconds(message.header.stamp))
+            while self.waiting and seconds(self.waiting[-1].header.stamp) <= stamp:
+                self.waiting.pop()
+            self.waiting.append(message)
         self.received.tick(len(messages))
-        self.stamps.extend(stamps)
         self.frame = messages[-1].header.frame_id
-        for message, stamp, following in zip(messages, stamps, [*stamps[1:], -np.inf], strict=True):
-            if following < stamp:
-                self._callback(message)
+        self._callback(stamp != before or not stamp)
 
     def _on_infos(self, messages: list[CameraInfo]) -> None:
         self.described.tick(len(messages))

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import math
 import time
-from collections import deque
+from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from std_msgs.msg import Header
-
 from placewise_core.cameras import Mount
-from placewise_core.decoding import Decoded, decode_message
 from placewise_core.errors import ImageError, PlacewiseError
-from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.inference.perception import Perception
-from placewise_core.messages import seconds
 from placewise_core.optics import Optics
+from placewise_core.ros.background import Background
 from placewise_core.ros.camera import CameraInput
 from placewise_core.ros.diagnostics import Diagnostics
 from placewise_core.ros.monitor import FrameMonitor
 from placewise_core.ros.parameters import DEFAULTS, mount_from
 from placewise_core.ros.robot import RobotInput
 from placewise_core.ros.timers import steady_timer
-from placewise_core.timeline import Timeline
+from placewise_core.ros.viewer import Viewer, Views
 from placewise_core.values import Pole
 
 if TYPE_CHECKING:
@@ -64,6 +62,8 @@ class FrameFeed:
         device, threads = self.setting("device"), self.setting("threads")
         models = [(head, head.model.stat().st_mtime_ns) for head in heads]
         if (recipe := (models, device, threads, self.local_preset)) != self._recipe:
+            if self._inputs:  # the frame under way would lack the new heads' outputs
+                self._background.abandon()
             self._perception = Perception(heads, device, threads, preset=self.local_preset)
             self._recipe = recipe
             host.get_logger().info(f"running on {self._perception.device}")
@@ -76,14 +76,13 @@ class FrameFeed:
             self._inputs = None
 
     def _subscribe(self, host: FrameNode) -> None:
-        self._timeline = Timeline[tuple[Header, Decoded]]()
-        self._reported = 0.0
-        self._early, self._patience = deque[Any](maxlen=2), math.inf
+        self._viewer, self._reported, self._patience = Viewer(), 0.0, math.inf
         self._inputs = inputs = ExitStack()
+        self._background: Background[Views] = inputs.enter_context(closing(Background(host, self._on_views)))
         self.robot = inputs.enter_context(
             closing(RobotInput(host, self.setting("base_frame"), self._on_odometry))
         )
-        self.camera = inputs.enter_context(closing(CameraInput(host, self._on_image)))
+        self.camera = inputs.enter_context(closing(CameraInput(host, self._on_images)))
         self._monitor = FrameMonitor(host, self.camera, self.robot)
         self._diagnostics = inputs.enter_context(closing(Diagnostics(host)))
         inputs.callback(host.destroy_timer, steady_timer(host, POLL_SECONDS, self._poll))
@@ -92,49 +91,47 @@ class FrameFeed:
         for node in self.active:
             node.hear_odometry(pose)
 
-    def _on_image(self, message: Any) -> None:
-        """The first frames wait a moment for a calibration or a mount that is on its way."""
-        self._early.append(message)
+    def _on_images(self, are_new: bool) -> None:
+        for node in self.active if are_new else ():
+            node.hear_camera()
         self._patience = min(self._patience, time.monotonic() + OPTICS_SECONDS)
-        self._release()
+        self._start_next()
 
-    def _release(self) -> None:
+    def _start_next(self) -> None:
+        """The first frames wait a moment for a calibration or a mount that is on its way."""
+        if self._background.is_busy or not self.camera.waiting:
+            return
         if time.monotonic() < self._patience and (self.camera.awaits_info() or self.robot.awaits_frames()):
             return
-        while self._early:
-            self._decode(self._early.popleft())
+        message = self.camera.waiting.popleft()
+        optics = Optics(self.camera.calibration, self._mount_of(message.header.frame_id)).or_else(self.mapped)
+        self._background.start(partial(self._viewer.see, self._perception, message, optics))
 
-    def _decode(self, message: Any) -> None:
-        start = time.monotonic()
+    def _on_views(self, job: Future[Views]) -> None:
+        self._start_next()  # it overlaps the nodes' work on this frame
         try:
-            decoded = decode_message(message, reduced=True)
+            views = job.result()
         except ImageError as error:
             self._monitor.count_damage(error)
             return
-        self._process(*self._timeline.add(seconds(message.header.stamp), (message.header, decoded)))
-        self._monitor.frame_seconds = time.monotonic() - start
-
-    def _process(self, has_jumped: bool, pictures: list[tuple[Header, Decoded]]) -> None:
-        for node in self.active if has_jumped else ():
+        for node in self.active if views.has_jumped else ():
             node.forget()
-        for header, (image, size) in pictures:
-            stamp, own = seconds(header.stamp), self._mount_of(header.frame_id)
-            camera, mount = Optics(self.camera.calibration, own).or_else(self.mapped)
-            frame = Frame("", stamp, image, self.robot.odometry.at(stamp), camera, None, mount, None, size)
-            features, self.poles = self._perception.see(frame), None
+        for header, seen, features in views.frames:
+            frame, self.poles = replace(seen, odometry=self.robot.odometry.at(seen.stamp)), None
             for node in self.active:
                 node.process(header, frame, features)
-            self._monitor.processed.tick()
+            self._monitor.count_frame(views.started)
 
     def _poll(self) -> None:
         self.camera.poll()
-        self._release()
-        if self.camera.received.silence > HELD_SECONDS:
-            self._process(*self._timeline.flush())
+        self._start_next()
+        is_quiet = self.camera.received.silence > HELD_SECONDS and not self._background.is_busy
+        if is_quiet and self._viewer.timeline.is_far_back():
+            self._background.start(partial(self._viewer.flush, self._perception))
         if time.monotonic() - self._reported > REPORT_SECONDS:
             self._reported = time.monotonic()
             own = self._monitor.report(
-                self._perception.device, self._timeline.late, self._mount_of(self.camera.frame)
+                self._perception.device, self._viewer.timeline.late, self._mount_of(self.camera.frame)
             )
             self._diagnostics.publish([own, *(node.report() for node in self.active)])
 

@@ -1,5 +1,6 @@
 """Counts what becomes of a camera's frames, and sums that up for diagnostics."""
 
+import time
 from collections.abc import Iterator
 
 from rclpy.node import Node
@@ -18,9 +19,13 @@ LOAD_REMEDY = "use a GPU, more threads or one process"
 
 class FrameMonitor:
     def __init__(self, node: Node, camera: CameraInput, robot: RobotInput) -> None:
-        self.processed, self.frame_seconds = Meter(), 0.0
+        self._processed, self._frame_seconds = Meter(), 0.0
         self._node, self._camera, self._robot = node, camera, robot
         self._damaged, self._damage = Meter(), ""
+
+    def count_frame(self, started: float) -> None:
+        self._processed.tick()
+        self._frame_seconds = time.monotonic() - started
 
     def count_damage(self, error: ImageError) -> None:
         self._damaged.tick()
@@ -32,8 +37,8 @@ class FrameMonitor:
             "device": device,
             "camera rate (Hz)": round(self._camera.sent_rate(), 1),
             "received rate (Hz)": round(self._camera.received.rate, 1),
-            "processed rate (Hz)": round(self.processed.rate, 1),
-            "frame time (ms)": round(1000 * self.frame_seconds, 1),
+            "processed rate (Hz)": round(self._processed.rate, 1),
+            "frame time (ms)": round(1000 * self._frame_seconds, 1),
             "damaged frames": self._damaged.count,
             "late frames": late_frames,
         }
@@ -43,5 +48,5 @@ class FrameMonitor:
         yield from sensor_problems(self._node, self._camera, self._robot, mount)
         if self._damaged.silence < PATIENCE_SECONDS:
             yield "damage", self._damage
-        elif (rate := self.processed.rate) < min(LEAST_RATE, self._camera.received.rate / 2):
+        elif (rate := self._processed.rate) < min(LEAST_RATE, self._camera.received.rate / 2):
             yield "load", f"only {rate:.1f} frames a second are processed: {LOAD_REMEDY}"

@@ -63,6 +63,9 @@ class FrameNode(LifecycleNode):
     def hear_odometry(self, pose: Pose) -> None:
         """Each new reading, for the base."""
 
+    def hear_camera(self) -> None:
+        """Each new image as it comes, whether or not it gets processed."""
+
     def problems(self) -> Iterable[Problem]:
         return ()
 

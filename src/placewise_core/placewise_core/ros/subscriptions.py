@@ -15,7 +15,7 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 def subscribe_in_batches(
     node: Node, kind: type, topic: str, callback: Callable[[list[Any]], None], qos: QoSProfile
 ) -> Subscription:
-    """The callback gets all that is queued. The executor would take one message between two frames."""
+    """The callback gets all that is queued. The executor would take one message at a time."""
 
     def receive(first: Any) -> None:
         batch = [first]

@@ -6,7 +6,8 @@ from placewise_core.geometry import Pose
 from placewise_core.scans import Scan
 from placewise_core.values import BeliefSummary
 
-ODOMETRY, IMAGES, STATUS, SCAN = "odometry", "camera images", "localizer status", "laser scan"
+ODOMETRY, IMAGES, SCAN = "odometry", "camera images", "laser scan"
+LANDMARKS, STATUS = "landmarks", "localizer status"
 
 
 class Senses:
@@ -18,13 +19,17 @@ class Senses:
         self.belief = BeliefSummary(False, 0, 1)
         self.belief_pose = self.odometry  # the odometry when the belief's picture was taken
         self.scan: Scan | None = None
-        self.arrivals = dict.fromkeys((ODOMETRY, IMAGES, STATUS), -np.inf)
+        self.arrivals = dict.fromkeys((ODOMETRY, IMAGES, LANDMARKS, STATUS), -np.inf)
 
     def hear_odometry(self, pose: Pose, now: float) -> None:
         self.odometry, self.arrivals[ODOMETRY] = pose, now
 
+    def hear_camera(self, now: float) -> None:
+        """A lost camera shows here first, by as long as a frame takes."""
+        self.arrivals[IMAGES] = now
+
     def hear_landmarks(self, vector: np.ndarray, now: float) -> None:
-        self.vector, self.arrivals[IMAGES] = vector, now
+        self.vector, self.arrivals[LANDMARKS] = vector, now
 
     def hear_belief(self, belief: BeliefSummary, now: float, seen_from: Pose | None = None) -> None:
         self.belief, self.belief_pose, self.arrivals[STATUS] = belief, seen_from or self.odometry, now
