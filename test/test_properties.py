@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from cameras import ENCODINGS
 from helpers import excerpt
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as some
 from hypothesis.extra.numpy import arrays
 from sensor_msgs.msg import Image
@@ -142,12 +142,13 @@ def test_a_mount_comes_back_from_its_matrix(mount, is_optical):
 
 
 @seeded
+@example(200, 0, True, 0.25, 0.625)
 @given(some.floats(200, 900), some.floats(-0.3, 0.2), some.booleans(), angles, some.floats(-0.75, 0.75))
 def test_a_rectified_picture_takes_nothing_from_outside_its_source(focal, bend, is_fisheye, roll, pitch):
     camera = Camera(640, 480, focal, focal, 310, 250, (bend, 0.02, 0, 0), is_fisheye)
     rectifier = rectifier_for(camera, Mount(0, 0, 0, roll, pitch, 0))
-    sources = rectifier.to_source(np.indices((9, 9)).reshape(2, -1).T / 8)
-    assert np.abs(sources - 0.5).max() < 0.52
+    sources = rectifier.to_source(np.indices((21, 21)).reshape(2, -1).T / 20)
+    assert np.abs(sources - 0.5).max() < 0.505
     assert np.ptp(sources, axis=0).max() > 0.4
 
 

@@ -62,9 +62,9 @@ def rectifier_for(camera: Camera | None, mount: Mount | None) -> Rectifier | Non
     left, up, right, down = (_reach(centre, way, camera, tilt) for way in np.vstack([-np.eye(2), np.eye(2)]))
     low = -np.array([left, up])
     high = np.array([right, down])
-    border = np.indices((3, 3)).reshape(2, -1).T / 2
+    probes = np.indices((9, 9)).reshape(2, -1).T / 8  # a lens bends the borders between their corners
     for _ in range(SAMPLES):
-        if _is_inside(_project(centre + low + border * (high - low), camera, tilt)).all():
+        if _is_inside(_project(centre + low + probes * (high - low), camera, tilt)).all():
             break
         low, high = 0.99 * low, 0.99 * high
     focal = np.array([INPUT_WIDTH, INPUT_HEIGHT]) / (high - low)
