@@ -34,7 +34,7 @@ def test_a_camera_is_heard_at_any_size_as_it_restarts_with_another_reliability(n
 def test_a_silent_topic_is_named_with_those_that_exist(network, localizer_node):
     Robot(network, topic="front/image")
     network.wait(lambda: f"no images on {network.namespace}/camera/image_raw" in network.log())
-    assert f"{network.namespace}/front/image" in network.log().partition("with a publisher:")[2]
+    assert f"with a publisher: {network.namespace}/front/image" in network.log()
 
 
 def test_lost_frames_show_in_the_rates_with_the_remedy(network, localizer_node, day):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from cameras import FISHEYE, WIDE, seen_by
 from helpers import excerpt, succeed
-from ros_harness import Network, Robot
+from ros_harness import NODES, Network, Robot
 from sensor_msgs.msg import CameraInfo
 
 from placewise_core import serializing
@@ -137,14 +137,20 @@ def test_the_mount_may_come_from_a_parameter(network, map_file, day):
 def test_the_bag_that_built_the_map_is_localized_throughout(network, day, tmp_path):
     succeed("bag", "convert", excerpt(day, range(20, 50), tmp_path / "drive"), "-o", tmp_path / "bag")
     succeed("map", "build", tmp_path / "bag", "-o", tmp_path / "bag.map")
-    network.start("placewise", "nodes", "--map", tmp_path / "bag.map", use_sim_time=True)
+    network.start(
+        "placewise", "nodes", "--map", tmp_path / "bag.map", use_sim_time=True, activate_on_start=False
+    )
     player = network.start("placewise", "bag", "play", tmp_path / "bag")
-    network.wait(lambda: player.poll() is not None)
+    # Once the nodes answer the probe, they have discovered it, and it misses no status.
+    assert all(network.transition(node, "configure") for node in NODES)
+    network.wait(lambda: network.probe.count_publishers(f"{network.namespace}/{topics.IMAGE}"))
+    network.spin(3)  # until they have found the player too, whose absence they would warn of
+    assert all(network.transition(node, "activate") for node in NODES)
     statuses = network.heard[topics.STATUS]
-    network.wait(lambda: pose_of(statuses[-1]).distance_to(day.poses[49]) < 0.1)
-    assert len(statuses) >= 15  # a slow computer drops some
-    assert {status.state for status in statuses} == {"localized"}
-    assert "WARN" not in network.log()
+    network.wait(lambda: statuses and pose_of(statuses[-1]).distance_to(day.poses[49]) < 0.1)
+    assert [status.state for status in statuses] == ["localized"] * 30
+    assert "WARN" not in network.log()  # before the player ends, and /clock with it
+    network.wait(lambda: player.poll() is not None)
 
 
 def test_a_bag_with_nothing_but_images_works_and_what_it_lacks_is_named(
@@ -177,7 +183,7 @@ def test_two_robots_under_namespaces_stay_apart(network, map_file, day, tmp_path
             for name, _ in network.probe.get_topic_names_and_types()
             if network.probe.count_publishers(name)
         ]
-        shared = {name for name in names if not name.startswith("/robot_")}
+        shared = {name for name in names if not name.startswith((network.namespace, other.namespace))}
         assert shared <= {"/diagnostics", "/parameter_events", "/rosout"}
     finally:
         other.close()
