@@ -1,95 +1,123 @@
-"""Times the stop of a moving robot, from a sensor's last message to the first zero on `cmd_vel`.
+"""How a moving robot stops when a sensor falls silent or is late, on real topics and in real time.
 
-./run python benchmarks/halt.py
+./run python benchmarks/halt.py [--only silence|delay]
 """
 
-import math
+import argparse
 import random
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from geometry_msgs.msg import Twist
+import numpy as np
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
-from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Header
 
 from placewise.bench.commands import PLACEWISE
-from placewise.bench.material import VGA, Material, enlarged
-from placewise_core.geometry import Pose
+from placewise.bench.material import VGA, Material
+from placewise_core.geometry import ORIGIN
 from placewise_core.recordings.folder import ImageFolder
 from placewise_core.ros import topics
 from placewise_core.ros.process import ros_context
-from placewise_core.ros.sensors import SensorPublisher
+from placewise_msgs.action import Relocalize
 from placewise_sim import SAMPLE
+from placewise_sim.box_robot import CAMERA, RATES, BoxRobot
 from placewise_sim.isolation import isolate
 from placewise_sim.processes import running
+from pole_nbv_planner.search.rivals import PLANNERS
 
-RATES = {"camera": 30, "odometry": 50, "scan": 10}
 STOPS, PATIENCE_SECONDS = 20, 120
-SETTINGS = ("planner:=dqn", "auto_start:=true", "max_time:=3600", "max_distance:=1000")
+DELAYS = (0.0, 0.2, 0.35, 0.5, 1.0, 3.0)
+SEARCH_SECONDS = 20.0
 
 
-class Robot(Node):
-    """Its lens is covered, so the search goes on."""
-
-    def __init__(self) -> None:
-        super().__init__("halt")
-        self.speed, self._x, self._silent, self._sent = 0.0, 0.0, "", {}
-        self._sensors, self._covered = SensorPublisher(self), enlarged(ImageFolder(SAMPLE / "dusk")[0], VGA)
-        self._covered.image[:] = 0
-        self._scans = self.create_publisher(LaserScan, topics.SCAN, 1)
-        self.create_subscription(Twist, topics.VELOCITY, lambda t: setattr(self, "speed", t.linear.x), 10)
-        for sensor, rate in RATES.items():
-            self.create_timer(1 / rate, lambda sensor=sensor: self._publish(sensor))
+class Session:
+    def __init__(self, robot: BoxRobot) -> None:
+        self.robot, self._client = robot, ActionClient(robot, Relocalize, topics.RELOCALIZE)
         self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self)
+        self._executor.add_node(robot)
+        self.wait(self._client.server_is_ready)
 
-    def seconds_to_stop(self, sensor: str) -> float:
-        self._wait(lambda: self.speed > 0.29)  # so the stop is not the gentle end of a move
-        later = time.monotonic() + random.uniform(0, 0.2)
-        self._wait(lambda: time.monotonic() > later)
-        self._silent = sensor
-        self._wait(lambda: not self.speed)
-        self._silent = ""
-        return time.monotonic() - self._sent[sensor]
+    def search(self, **limits: float) -> Callable[[], bool]:
+        """Gives a function that says whether it has ended."""
+        for _ in range(10):
+            self.wait((reply := self._client.send_goal_async(Relocalize.Goal(**limits))).done)
+            if reply.result().accepted:
+                return reply.result().get_result_async().done
+            self.spin(1)
+        sys.exit("the goal is rejected")
 
-    def _wait(self, condition: Callable[[], bool]) -> None:
+    def wait(self, condition: Callable[[], bool]) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             if time.monotonic() > deadline:
                 sys.exit("the robot does not move, or does not stop")
             self._executor.spin_once(0.1)
 
-    def _publish(self, sensor: str) -> None:
-        self._x += self.speed / RATES[sensor] * (sensor == "odometry")
-        if sensor == self._silent:
-            return
-        stamp, self._sent[sensor] = self.get_clock().now().to_msg(), time.monotonic()
-        if sensor == "camera":
-            self._sensors.publish_picture(stamp, self._covered)
-        elif sensor == "odometry":
-            self._sensors.publish_odometry(stamp, Pose(self._x, 0, 0))
-        else:
-            header, ranges = Header(stamp=stamp, frame_id="base_link"), [math.inf] * 360
-            self._scans.publish(
-                LaserScan(header=header, angle_increment=math.tau / 360, range_max=8.0, ranges=ranges)
-            )
+    def spin(self, seconds: float) -> None:
+        later = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() > later)
+
+
+@contextmanager
+def session(site: Path, planner: str, **options: object) -> Iterator[Session]:
+    command = [*PLACEWISE, "nodes", "--map", str(site), "--ros-args", "-p", f"planner:={planner}"]
+    with ros_context([]), running(command, site.with_name("nodes.log")):
+        yield Session(BoxRobot(**options))
+
+
+def silence(site: Path) -> None:
+    """From a sensor's last message to the first zero on `cmd_vel`."""
+    with session(site, "dqn", half_width=1000.0, picture_size=VGA) as live:
+        robot, times = live.robot, {sensor: [] for sensor in RATES}
+        robot.rates[CAMERA] = 30
+        live.search(max_time=3600.0, max_distance=900.0)
+        for sensor in [*RATES] * STOPS:
+            live.wait(lambda: robot.velocity[0] > 0.29)  # so the stop is not the gentle end of a move
+            live.spin(random.uniform(0, 0.2))
+            robot.silent = {sensor}
+            live.wait(lambda: not robot.velocity[0])
+            robot.silent = set()
+            times[sensor].append(time.monotonic() - robot.last_sent[sensor])
+    for sensor, own in times.items():
+        print(f"{sensor}: {min(own):.3f} to {max(own):.3f} s", flush=True)
+
+
+def delay(site: Path) -> None:
+    """For each delay: the least gap to a wall in metres, and the share of commands that move the robot."""
+    print(f"| Planner | Late | {' | '.join(f'{delay:g} s' for delay in DELAYS)} |")
+    for planner in PLANNERS:
+        with session(site, planner) as live:
+            for sensor in RATES:
+                cells = [_late_search(live, sensor, seconds) for seconds in DELAYS]
+                print(f"| {planner} | {sensor} | {' | '.join(cells)} |", flush=True)
+
+
+def _late_search(live: Session, sensor: str, seconds: float) -> str:
+    robot = live.robot
+    robot.pose, robot.delays = ORIGIN, dict.fromkeys(RATES, 0.0) | {sensor: seconds}
+    live.spin(seconds + 1)
+    robot.least_clearance, robot.commands = np.inf, []
+    live.wait(live.search(max_time=SEARCH_SECONDS))
+    live.spin(0.3)
+    moving = np.mean([any(velocity) for _, *velocity in robot.commands or [(0, 0, 0)]])
+    return f"{robot.least_clearance:.2f}, {moving:.0%}"
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("silence", "delay"))
+    only = parser.parse_args().only
     isolate()
-    with tempfile.TemporaryDirectory() as folder, ros_context([]):
-        day, robot = ImageFolder(SAMPLE / "day"), Robot()
+    with tempfile.TemporaryDirectory() as folder:
+        day = ImageFolder(SAMPLE / "day")
         site = Material(day, day, Path(folder), "auto", 0).map_file()
-        command = [*PLACEWISE, "nodes", "--map", str(site), "--ros-args"]
-        with running([*command, *(part for s in SETTINGS for part in ("-p", s))], Path(folder, "nodes.log")):
-            for sensor in RATES:
-                times = [robot.seconds_to_stop(sensor) for _ in range(STOPS)]
-                print(f"{sensor}: {min(times):.3f} to {max(times):.3f} s", flush=True)
+        for part in (silence, delay):
+            if only in (None, part.__name__):
+                part(site)
 
 
 if __name__ == "__main__":

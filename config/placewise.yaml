@@ -12,7 +12,10 @@
     # Without a laser scan the robot only turns. Allow more only behind something else that stops it.
     allow_blind_moves: false
     auto_start: false
-    enable_stamped_cmd_vel: false
+    # Turn on only if the laser's +inf always means that nothing is in range. RPLIDAR's marks failed readings.
+    inf_is_valid: false
+    # true or false. auto publishes the kind of Twist that the base subscribes to.
+    enable_stamped_cmd_vel: auto
     max_speed: 0.3
     max_turn_rate: 1.0
     max_distance: 15.0

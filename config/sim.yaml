@@ -1,5 +1,5 @@
-# What sim.launch.py changes: the robot searches without waiting for a goal, and a slow Gazebo gets more time.
+# What sim.launch.py changes: the robot searches without waiting for a goal, and Gazebo's laser never fails.
 /**/pole_nbv_planner:
   ros__parameters:
     auto_start: true
-    max_time: 150.0
+    inf_is_valid: true

@@ -79,10 +79,10 @@ def test_a_bag_gives_the_camera_its_mount_the_odometry_and_poses(
 def test_odometry_serves_as_poses_only_for_a_map_and_with_a_warning(frames, tmp_path, caplog):
     write_bag(tmp_path / "bag", recorded(frames[:3], truth=None))
     assert not open_recording(tmp_path / "bag").has_poses
-    assert not open_recording(tmp_path / "bag", Choices(poses="none", maps_by_odometry=True)).has_poses
+    assert not open_recording(tmp_path / "bag", Choices(poses="none", is_for_map=True)).has_poses
     assert open_recording(tmp_path / "bag", Choices(poses="wheels/odom")).is_anchored
     assert not caplog.text
-    bag = open_recording(tmp_path / "bag", Choices(maps_by_odometry=True))
+    bag = open_recording(tmp_path / "bag", Choices(is_for_map=True))
     assert (bag.has_poses, bag.is_anchored, "follows the odometry" in caplog.text) == (True, False, True)
     for choices, cause in (
         (Choices(poses="tf"), "does not join `map`"),

@@ -1,6 +1,9 @@
+import re
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from helpers import excerpt, placewise, read_csv, succeed
 from placewise.arguments import rooms as room_options
 from placewise.arguments import simulation as sim_options
 from placewise_core.images import encode_jpeg
+from placewise_core.storage import FileFormat
 from placewise_sim.worlds import WORLDS
 from placewise_sim.worlds.conditions import CONDITIONS
 from pole_nbv_planner.search.rivals import PLANNERS
@@ -117,17 +121,17 @@ def test_a_street_is_outdoor_a_covered_lens_unknown_and_names_stay_text(day, tmp
 
 
 def test_bad_input_gets_one_line_and_loses_nothing(map_file, drive, tmp_path):
-    kept = tmp_path / "kept"
-    kept.write_text("earlier work")
+    kept, kept_table = shutil.copy(map_file, tmp_path / "kept.map"), tmp_path / "kept"
+    kept_table.write_text(",".join(LOCATE))
     (drive / "025.jpg").write_bytes(b"not a picture")
     for name in ("broken.mcap", "broken.mp4"):
         (tmp_path / name).write_bytes(b"nothing of the kind")
     (tmp_path / "empty").mkdir()
     cases = {
         "025.jpg: the image is damaged": ["map", "build", drive, "-o", kept],
-        "025.jpg": ["locate", map_file, drive, "--csv", kept],
-        "kept: is not a Placewise map": ["locate", kept, drive],
-        "absent: no such file": ["locate", map_file, tmp_path / "absent", "--csv", kept],
+        "025.jpg": ["locate", map_file, drive, "--csv", kept_table],
+        "kept: is not a Placewise map": ["locate", kept_table, drive],
+        "absent: no such file": ["locate", map_file, tmp_path / "absent", "--csv", kept_table],
         "empty: holds no images": ["rooms", "predict", tmp_path / "empty"],
         "broken.mcap: cannot be read as a bag": ["poles", "detect", tmp_path / "broken.mcap"],
         "broken.mp4: is not a video": ["poles", "detect", tmp_path / "broken.mp4"],
@@ -140,12 +144,13 @@ def test_bad_input_gets_one_line_and_loses_nothing(map_file, drive, tmp_path):
         assert result.returncode == 1
         assert cause in result.stderr
         assert len(result.stderr.splitlines()) == 1
-    assert kept.read_text() == "earlier work"
+    assert (kept.read_bytes(), kept_table.read_text()) == (map_file.read_bytes(), ",".join(LOCATE))
     assert not list(tmp_path.glob(".*"))
 
 
 @pytest.mark.parametrize("network", [("--steps", 40), ("--width", 0.05, "--steps", 80)])
-def test_poles_train_learns_drawn_poles(day, tmp_path, network):
+def test_poles_train_learns_drawn_poles(day, tmp_path, tmp_path_factory, network):
+    model = tmp_path_factory.mktemp("model") / "poles.model"
     (tmp_path / "images").mkdir()
     lines = ["frame,x,y_top,y_bottom"]
     for index in range(8):
@@ -154,8 +159,8 @@ def test_poles_train_learns_drawn_poles(day, tmp_path, network):
         (tmp_path / "images" / f"{index}.jpg").write_bytes(encode_jpeg(image))
         lines.append(f"{index}.jpg,{x},40,190")
     (tmp_path / "poles.csv").write_text("\n".join(lines))
-    succeed("poles", "train", tmp_path, *network, "--batch", 4, "-o", tmp_path / "poles.model")
-    scored = succeed("poles", "evaluate", tmp_path, "--model", tmp_path / "poles.model")
+    succeed("poles", "train", tmp_path, *network, "--batch", 4, "-o", model)
+    scored = succeed("poles", "evaluate", tmp_path, "--model", model)
     assert float(scored.split("AP ")[1].split()[0]) > 60
 
 
@@ -188,10 +193,12 @@ def test_the_choices_in_the_help_are_the_real_ones():
 @pytest.mark.parametrize("command", ["map", "poles"])
 def test_a_run_that_is_killed_while_it_saves_leaves_the_earlier_file(drive, tmp_path, command):
     """A limit on file size kills the process in the middle of a write."""
-    (kept := tmp_path / "kept").write_text("earlier work")
-    (tmp_path / "images").symlink_to(drive)
-    (tmp_path / "poles.csv").write_text("frame,x,y_top,y_bottom\n020.jpg,50,10,200")
-    arguments = ["build", drive] if command == "map" else ["train", tmp_path, "--steps", 1, "--batch", 2]
+    FileFormat("map" if command == "map" else "pole model", 1).save(kept := tmp_path / "kept", {}, {})
+    before, labelled = kept.read_bytes(), tmp_path / "labelled"
+    labelled.mkdir()
+    (labelled / "images").symlink_to(drive)
+    (labelled / "poles.csv").write_text("frame,x,y_top,y_bottom\n020.jpg,50,10,200")
+    arguments = ["build", drive] if command == "map" else ["train", labelled, "--steps", 1, "--batch", 2]
     program = """if True:
         import resource, signal
         from placewise.cli import main
@@ -208,10 +215,11 @@ def test_a_run_that_is_killed_while_it_saves_leaves_the_earlier_file(drive, tmp_
     """
     result = subprocess.run([sys.executable, "-c", program, command, *map(str, arguments), "-o", kept])
     assert result.returncode == -signal.SIGXFSZ
-    assert kept.read_text() == "earlier work"
+    assert kept.read_bytes() == before
 
 
-def test_an_output_never_replaces_an_input(map_file, drive):
-    result = placewise("locate", map_file, drive, "--csv", map_file)
-    assert "is also this command's map" in result.stderr
-    assert "is also this command's recording" in placewise("map", "build", drive, "-o", drive).stderr
+def test_the_version_is_that_of_every_manifest():
+    version = succeed("--version").split()[1]
+    root = Path(__file__).parent.parent
+    for manifest in (root / "pyproject.toml", *root.glob("src/*/package.xml"), *root.glob("src/*/setup.py")):
+        assert re.search(rf"version\W+{version}\W", manifest.read_text()), manifest

@@ -33,7 +33,9 @@ def test_each_fault_gets_its_remedy(network, day):
     network.probe.create_timer(0.1, lambda: robot.images.publish(robot.picture(day[0])))
     network.probe.create_timer(0.1, lambda: scans.publish(LaserScan()))
     network.listen(TwistStamped, "base")
-    code, output = examined(network, "--ros-args", "-r", "cmd_vel:=base")
+    code, output = examined(
+        network, "--ros-args", "-r", "cmd_vel:=base", "-p", "enable_stamped_cmd_vel:=false"
+    )
     assert code == 1
     for remedy in (
         "use_sim_time is off",

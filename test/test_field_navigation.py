@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -130,3 +131,11 @@ def test_a_replayed_bag_gives_its_sensors_but_no_command_seed_or_move(network, m
     assert not any([*unwanted, network.heard[topics.VELOCITY]])
     assert {name.rpartition("/")[2] for name in published} & {"scan", *others} == {"scan"}
     assert "without act_on_replay" in network.log()
+
+
+def test_a_map_of_the_paper_preset_never_seeds_amcl_or_publishes_tf(network, day):
+    saved = Path(__file__).parent / "maps" / "format-1-paper.map"
+    network.start("sbow_localizer", map=saved, publish_tf=True)
+    Robot(network).show(day[30])
+    assert not any(network.probe.count_publishers(f"{network.namespace}/{t}") for t in ("initialpose", "tf"))
+    network.wait(lambda: "the paper preset claims wrong poses" in network.log())

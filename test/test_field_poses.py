@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,7 +10,8 @@ import pytest
 from cameras import FISHEYE, WIDE, seen_by
 from helpers import excerpt, succeed
 from ros_harness import NODES, Network, Robot
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, Image
+from tf2_msgs.msg import TFMessage
 
 from placewise_core import serializing
 from placewise_core.cameras import Camera, Mount
@@ -19,6 +21,7 @@ from placewise_core.recordings import open_recording
 from placewise_core.recordings.bag_writer import write_bag
 from placewise_core.recordings.stream import messages
 from placewise_core.ros import topics
+from placewise_core.ros.conversions import image_message
 from placewise_core.ros.subscriptions import LATCHED
 from sbow_localizer.maps.building import build_map
 from sbow_localizer.maps.map_file import save_map
@@ -187,3 +190,38 @@ def test_two_robots_under_namespaces_stay_apart(network, map_file, day, tmp_path
         assert shared <= {"/diagnostics", "/parameter_events", "/rosout"}
     finally:
         other.close()
+
+
+@pytest.mark.parametrize("other_frame", ["rear_camera", serializing.CAMERA_FRAME])
+def test_of_two_cameras_on_one_topic_one_is_followed(network, localizer_node, day, other_frame):
+    robot = Robot(network)
+    robot.drive([day[20], day[21]])
+    rival = network.probe.create_publisher(Image, topics.IMAGE, 10)
+    network.wait(rival.get_subscription_count)
+    for index in range(22, 34):
+        robot.show(day[index])
+        other = image_message(robot.next_header(0.1), day[index + 100].image)
+        other.header.frame_id = other_frame
+        rival.publish(other)
+        network.spin(0.15)
+    assert max(status.keyframe_index for status in network.heard[topics.STATUS]) == 33
+    network.wait(lambda: "two sources publish on" in network.log())
+
+
+def test_a_camera_on_a_moving_joint_gives_the_pose_of_the_base(network, localizer_node, day):
+    robot, joints = Robot(network), network.probe.create_publisher(TFMessage, topics.TRANSFORMS, 10)
+    on_head = {("head", serializing.CAMERA_FRAME): Mount(0, 0, 0, 0, 0, 0).matrix(is_optical=True)}
+    static = network.probe.create_publisher(TFMessage, topics.STATIC_TRANSFORMS, LATCHED)
+    static.publish(serializing.transforms(0, on_head).data)
+
+    def show(frame):
+        robot.publish(replace(frame, mount=None))
+        network.spin(0.05)  # the joint's reading comes after the image
+        head = {("base_link", "head"): frame.mount.matrix()}
+        joints.publish(serializing.transforms(serializing.from_seconds(robot.stamp), head).data)
+
+    pans = [Mount(0.2, 0, 1, 0, 0, 0.7 * math.sin(index)) for index in range(28, 36)]
+    frames = [seen_by(day[index], day.optics.camera, pan) for index, pan in enumerate(pans, 28)]
+    statuses = [robot.repeat(partial(show, frame))[0] for frame in frames]
+    assert_right(statuses, frames, metres=0.1, degrees=1)
+    assert statuses[-1].state == "localized"

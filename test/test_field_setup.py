@@ -3,10 +3,13 @@
 from pathlib import Path
 
 import pytest
+import torch
 from helpers import excerpt, succeed
 from ros_harness import PER_FRAME, Robot
 
 from placewise.bench.padding import padded
+from placewise_core.errors import PlacewiseError
+from placewise_core.inference import devices
 from placewise_core.inference.identity import WEIGHTS
 from placewise_core.inference.weights import locate_weights
 from placewise_core.presets import PRESETS
@@ -18,7 +21,8 @@ SAVED = Path(__file__).parent / "maps"  # frames 28 to 32 of the sample's day, i
 
 def test_a_large_map_opens_beside_what_an_interrupted_save_left(network, day_map, day, tmp_path):
     save_map(padded(day_map, 8000, tmp_path), tmp_path / "large.map")
-    (tmp_path / f".large.map.{'0' * 32}").write_bytes(b"half of a newer map")
+    (draft := tmp_path / ".large.map.placewise-draft" / "draft").mkdir(parents=True)
+    (draft / "large.map").write_bytes(b"half of a newer map")
     network.start("sbow_localizer", map=tmp_path / "large.map")
     assert Robot(network).show(day[50])[0].keyframe_index == 50
 
@@ -64,3 +68,14 @@ def test_without_a_network_the_trunk_comes_from_a_folder(network, map_file, day,
     network.start("sbow_localizer", map=map_file)
     network.wait(lambda: network.probe.count_subscribers(topics.IMAGE))
     assert Robot(network).show(day[50])[0].state == "localized"
+    assert "sbow_localizer]: preparing the network" in network.log()
+
+
+def test_a_gpu_that_torch_lists_but_cannot_start_leaves_the_cpu(monkeypatch):
+    if torch.cuda.is_available():
+        pytest.skip("this GPU does start")
+    monkeypatch.setattr(devices, "find_library", lambda _: "libcuda.so.1")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    assert devices.resolve_device("auto") == "cpu"
+    with pytest.raises(PlacewiseError, match="the GPU cannot be started"):
+        devices.resolve_device("cuda")

@@ -31,7 +31,7 @@ def space(changes=(), first=-180, last=179, x=0.0, roll=0, yaw=0):
     )
     mount = np.eye(4)
     mount[:3, :3], mount[0, 3] = Rotation.from_euler("xz", [roll, yaw], degrees=True).as_matrix(), x
-    return FreeSpace(scan_from_message(message, mount), RADIUS)
+    return FreeSpace(scan_from_message(message, mount), RADIUS, inf_is_valid=True)
 
 
 @pytest.mark.parametrize("x", [0.0, 0.2, -0.1])
@@ -52,12 +52,12 @@ def test_a_sector_without_readings_is_not_free_but_a_dropped_beam_is(nothing):
     assert space([(-10, 10, nothing)]).room() == 0
     assert space([(3, 4, nothing)]).room() > FAR
     assert space([(-180, 179, nothing)]).room() == 0
-    assert space([(-180, 179, nothing)]).can_turn
+    assert space([(-180, 179, nothing)]).can_turn()
 
 
 def test_something_too_close_to_measure_blocks():
     assert space([(5, 5, -math.inf)], x=0.2).room() == 0
-    assert not space([(120, 120, -math.inf)]).can_turn
+    assert not space([(120, 120, -math.inf)]).can_turn()
 
 
 def test_the_robot_never_drives_where_the_laser_does_not_look():

@@ -109,7 +109,8 @@ def test_what_is_missing_or_damaged_is_named(sequence, caplog):
         open_recording(sequence)
 
 
-def test_four_seasons_in_one_command(day, dusk, tmp_path):
+def test_four_seasons_in_one_command(day, dusk, tmp_path, tmp_path_factory):
+    plot = tmp_path_factory.mktemp("plots") / "cost.png"
     write_undistortion(tmp_path, 240, 320)
     for name, drive in zip(SEASONS, (day, dusk, day, dusk), strict=True):
         frames = [drive[index] for index in range(0, 66, 3)]
@@ -118,11 +119,11 @@ def test_four_seasons_in_one_command(day, dusk, tmp_path):
         write_day(
             tmp_path / name, [cv2.rotate(f.image, cv2.ROTATE_90_COUNTERCLOCKWISE) for f in frames], rows
         )
-    quick = ("--steps", 50, "--seeds", 1, "--episodes", 10, "--plot", tmp_path / "cost.png")
+    quick = ("--steps", 50, "--seeds", 1, "--episodes", 10, "--plot", plot)
     output = succeed("planner", "nclt", tmp_path, *quick)
     assert "2012-01-22 to 2012-03-31, on the map of 2012-11-17" in output
     assert output.count("Oracle") == 4
-    assert (tmp_path / "cost.png").exists()
+    assert plot.exists()
 
 
 @pytest.mark.skipif(not FORMATS.name, reason="PLACEWISE_FORMATS is not set")

@@ -16,7 +16,17 @@ NODE_PACKAGES = ["pole_nbv_planner", "sbow_localizer", "wbn_place_categorizer", 
 PACKAGES = ["placewise", "placewise_core", *NODE_PACKAGES]
 ROSDEP_KEYS = {"cv2": "python3-opencv", "PIL": "python3-pil"}
 PIP_ONLY = {"huggingface_hub", "openvino", "rosbags", "safetensors", "torch"}
-PIP_ONLY |= {"gymnasium", "threadpoolctl", "timm", "torchvision", "transformers"}
+PIP_ONLY |= {
+    "gymnasium",
+    "threadpoolctl",
+    "timm",
+    "torchvision",
+    "transformers",
+    "lz4",
+    "mcap",
+    "poselib",
+    "zstandard",
+}
 ROS_MODULES = re.compile(r"rclpy|\w+_msgs|\w+_interfaces|launch|launch_ros|gz|ament_index_python")
 
 

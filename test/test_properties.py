@@ -77,7 +77,7 @@ def scratch(tmp_path_factory):
 def test_poses_come_back_however_they_are_saved(scratch, track, separator, end, start):
     rows = [(n, x, y, 0, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)) for n, (x, y, yaw) in enumerate(track)]
     scratch.write_bytes((start + "".join(separator.join(map(str, row)) + end for row in rows)).encode())
-    np.testing.assert_allclose(read_trajectory(scratch).poses, track, atol=1e-9)
+    np.testing.assert_allclose(read_trajectory(scratch).of_base(None), track, atol=1e-9)
 
 
 @pytest.mark.parametrize("reader", TEXTS)

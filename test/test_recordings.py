@@ -34,14 +34,14 @@ def trajectory(tmp_path, text):
 )
 def test_tum_rows_as_people_save_them(tmp_path, text):
     read = trajectory(tmp_path, text)
-    np.testing.assert_allclose(read.poses, [(1, 2, 0), (3, 4, math.pi / 2)], atol=1e-6)
-    assert read.stamps == [1.0, 1.5]
+    np.testing.assert_allclose(read.of_base(None), [(1, 2, 0), (3, 4, math.pi / 2)], atol=1e-6)
+    assert read.stamps.tolist() == [1.0, 1.5]
 
 
 def test_kitti_axes_become_those_of_ros(tmp_path):
     """10 m ahead and 2 m to the right, turned right by a quarter."""
     np.testing.assert_allclose(
-        trajectory(tmp_path, "0 0 1 2 0 1 0 0 -1 0 0 10").poses, [(10, -2, -math.pi / 2)]
+        trajectory(tmp_path, "0 0 1 2 0 1 0 0 -1 0 0 10").of_base(None), [(10, -2, -math.pi / 2)]
     )
 
 

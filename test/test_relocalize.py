@@ -57,7 +57,7 @@ def assert_stopped_and_silent(network):
 
 
 def test_a_scan_is_obeyed_once_its_mount_is_known_and_its_loss_stops_the_robot(network, lost_robot):
-    lost_robot()
+    lost_robot(inf_is_valid=True)
     scans, ranges = network.probe.create_publisher(LaserScan, topics.SCAN, 1), [math.inf] * 360
 
     def publish():

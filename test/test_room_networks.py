@@ -75,8 +75,9 @@ def test_the_node_serves_a_network_of_the_paper(choice, day, dusk, network, tmp_
     (rooms := tmp_path / "rooms").mkdir()
     excerpt(day, range(6), rooms / "bright", poses=False)
     excerpt(dusk, range(6), rooms / "dim", poses=False)
-    save_file(timm.create_model("resnet10t").state_dict(), tmp_path / "model.safetensors")
-    weights = ("--weights", tmp_path) if "paper" in choice else ()
+    (pretrained := tmp_path / "pretrained").mkdir()
+    save_file(timm.create_model("resnet10t").state_dict(), pretrained / "model.safetensors")
+    weights = ("--weights", pretrained) if "paper" in choice else ()
     succeed("rooms", "train", rooms, *choice, *weights, "--batch", 6, "-o", tmp_path / "rooms.model")
     network.start("wbn_place_categorizer", room_model=tmp_path / "rooms.model")
     sensors, heard = SensorPublisher(network.probe), network.heard[topics.CATEGORY]

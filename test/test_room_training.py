@@ -136,12 +136,12 @@ def test_a_killed_run_resumes_to_the_same_model(streets, tmp_path):
         streets / "cache",
     ]
     model = tmp_path / "resumed"
-    model.write_text("earlier work")
+    ROOM_MODEL.save(model, {}, {"earlier": "work"})
     with subprocess.Popen([*PLACEWISE, *map(str, arguments), "-o", model]) as process:
         while process.poll() is None and not list((streets / "cache").glob("checkpoint-*")):
             time.sleep(0.01)
         process.send_signal(signal.SIGKILL)
-    assert model.read_text() == "earlier work"
+    assert ROOM_MODEL.details(model) == {"earlier": "work"}
     resumed = placewise(*arguments, "-o", model)
     assert "resuming at step" in resumed.stderr
     assert "true \\ predicted" in resumed.stdout

@@ -14,7 +14,7 @@ from pole_nbv_planner.search.rivals import PLANNERS
 from pole_nbv_planner.search.search import Search
 from pole_nbv_planner.search.senses import Senses
 
-LIMITS = Limits(max_distance=5.0, max_speed=0.5)
+LIMITS = Limits(max_distance=5.0, max_speed=0.5, inf_is_valid=True)
 BLIND = replace(LIMITS, allow_blind_moves=True)
 TICK = 0.04
 ANGLES = np.linspace(-2.1, 2.1, 181)
@@ -32,18 +32,25 @@ def scan_of(pose, obstacles):
     return Scan(ANGLES, ranges, 0.05, 10.0, (0.0, 0.0))
 
 
-def simulate(planner="dqn", limits=BLIND, believe=lambda pose: LOST, obstacles=None, slip=1.0, silent=None):
+def simulate(
+    planner="dqn", limits=BLIND, believe=lambda pose: LOST, obstacles=None, slip=1.0, silent=None, delays=None
+):
     """The DQN always steps 2 m, and `silent` stops at 1.5 s. Gives rows of time, pose and velocity."""
     search = Search(PLANNERS[planner](lambda _: 2.0, np.random.default_rng(0)), limits, 0)
-    senses, pose, rows = Senses(), Pose(0, 0, 0), []
-    for tick, now in enumerate(np.arange(TICK, 100, TICK)):
+    senses, pose, rows, on_their_way = Senses(), Pose(0, 0, 0), [], []
+    for tick, now in enumerate(np.arange(-99.5 * TICK if delays else TICK, 100, TICK)):
         inputs = {senses.hear_odometry: [pose], senses.hear_camera: []}
         if tick % 4 == 0:
             inputs |= {senses.hear_landmarks: [np.zeros(4)], senses.hear_belief: [believe(pose)]}
             inputs |= {} if obstacles is None else {senses.hear_scan: [scan_of(pose, obstacles)]}
         for hear, values in inputs.items():
             if hear.__name__ != silent or now < 1.5:
-                hear(*values, now)
+                on_their_way.append((now + (delays or {}).get(hear.__name__, 0) - 1e-6, hear, [*values, now]))
+        for hear, values in [(hear, values) for due, hear, values in on_their_way if due <= now]:
+            hear(*values, now)
+        on_their_way = [message for message in on_their_way if message[0] > now]
+        if now < 0:
+            continue
         speed, turn_rate = search.tick(senses, now)
         pose = pose.after(Pose(slip * speed * TICK, 0, slip * turn_rate * TICK))
         rows.append((now, *pose, speed, turn_rate))
@@ -158,3 +165,42 @@ def test_the_time_limit_ends_a_search_off_the_map_honestly():
     search, rows = simulate(limits=replace(BLIND, max_time=3.0))
     assert search.outcome == "not localized within 3 s; no view matched the map"
     assert rows[-1, 4] == 0
+
+
+LATE = {
+    "scan": ["hear_scan"],
+    "odometry": ["hear_odometry"],
+    "images": ["hear_camera", "hear_landmarks", "hear_belief"],
+}
+LATE["all"] = [name for names in LATE.values() for name in names]
+RING = [(2 * math.cos(angle), 2 * math.sin(angle), 0.4) for angle in np.linspace(0, math.tau, 24)]
+
+
+def late_search(planner, sensor, delay):
+    limits = replace(LIMITS, max_time=16, max_speed=1.0, max_acceleration=1.5)
+    return simulate(planner, limits, route_along(0.0, 99), RING, delays=dict.fromkeys(LATE[sensor], delay))
+
+
+@pytest.mark.parametrize("planner", PLANNERS)
+@pytest.mark.parametrize("sensor", LATE)
+def test_late_inputs_never_bring_a_robot_to_a_wall(planner, sensor):
+    for delay in (0.2, 0.36, 0.5, 1.0, 3.0):
+        search, rows = late_search(planner, sensor, delay)
+        gaps = [np.hypot(rows[:, 1] - x, rows[:, 2] - y).min() - radius for x, y, radius in RING]
+        assert min(gaps) > LIMITS.robot_radius + 0.07
+        assert rows[:, 4:].any() == (delay < 0.4)
+        assert (f"too old, {delay:.1f} s late" in search.outcome) == (delay > 0.4)
+
+
+@pytest.mark.parametrize("planner", ["dqn", "spin"])
+@pytest.mark.parametrize("sensor", LATE)
+def test_inputs_that_are_a_little_late_change_a_move_little(planner, sensor):
+    (_, prompt), (_, late) = (late_search(planner, sensor, delay) for delay in (0, 0.2))
+    assert late[-1, 1:4] == pytest.approx(prompt[-1, 1:4], abs=0.1)
+    assert np.count_nonzero(late[:, 4:]) == pytest.approx(np.count_nonzero(prompt[:, 4:]), rel=0.2)
+
+
+def test_a_failed_reading_is_not_free_floor():
+    search, rows = simulate(limits=replace(LIMITS, inf_is_valid=False), obstacles=[])
+    assert not rows[:, 4:].any()
+    assert "set inf_is_valid" in search.outcome

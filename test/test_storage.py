@@ -1,10 +1,9 @@
-import os
-
 import numpy as np
 import pytest
 
+from placewise_core.drafts import replacing
 from placewise_core.errors import FileError
-from placewise_core.storage import FileFormat, replacing
+from placewise_core.storage import FileFormat
 
 MAP = FileFormat("map", 1)
 
@@ -23,15 +22,6 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-def test_the_draft_of_a_killed_run_is_removed_once_it_is_old(tmp_path):
-    old, fresh = (tmp_path / f".file.{digit * 32}" for digit in "01")
-    for draft in (old, fresh):
-        draft.touch()
-    os.utime(old, (0, 0))
-    MAP.save(tmp_path / "file", {}, {})
-    assert (old.exists(), fresh.exists()) == (False, True)
 
 
 def test_other_kinds_versions_trunks_and_damage_are_named(tmp_path):

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>placewise_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Messages and the Relocalize action of Placewise</description>
   <maintainer email="maintainers@placewise.invalid">Placewise maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>placewise_sim</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A Gazebo world, its recorder, and a robot that replays a recording</description>
   <maintainer email="maintainers@placewise.invalid">Placewise maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sbow_localizer</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Finds a camera on a map from another season or light, with a spatial bag of words</description>
   <maintainer email="maintainers@placewise.invalid">Placewise maintainers</maintainer>
   <license>Apache-2.0</license>

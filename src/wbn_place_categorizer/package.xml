@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>wbn_place_categorizer</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Tells what kind of room a camera sees, with Weighted Batch Normalization</description>
   <maintainer email="maintainers@placewise.invalid">Placewise maintainers</maintainer>
   <license>Apache-2.0</license>

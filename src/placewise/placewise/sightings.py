@@ -7,6 +7,7 @@ from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
 from placewise_core.inference.perception import Perception
 from placewise_core.recordings import Recording
+from placewise_core.recordings.consistency import Poses, checked_poses
 from pole_nbv_planner.detection.detector import PoleDetector
 from sbow_localizer.maps.building import Sighting
 from sbow_localizer.maps.keyframes import choose_keyframes
@@ -31,9 +32,10 @@ class Lookout:
     def _with_poles(self, frame: Frame, features: Features) -> Sighting:
         return frame, features, self._detector.detect(frame, features) if self._detector else []
 
-    def keyframes(self, recording: Recording) -> Iterator[Sighting]:
-        """Where a recording's poses have a gap, its frames are left out."""
+    def keyframes(self, recording: Recording, poses: Poses | None = None) -> Iterator[Sighting]:
+        """Frames without a trusted pose are left out. `poses` are those of a check that has already run."""
+        poses = checked_poses(recording) if poses is None else poses
         shots = recording.shots_with_progress()
         if recording.has_poses:
-            shots = choose_keyframes(shot for shot in shots if shot.true_pose)
+            shots = choose_keyframes(s._replace(true_pose=poses[s.name]) for s in shots if s.name in poses)
         return self.watch(recording.frames(shots))

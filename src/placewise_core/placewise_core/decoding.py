@@ -14,6 +14,7 @@ from rosbags.image import image as ros_image
 from placewise_core.errors import FileError, ImageError
 from placewise_core.inference.identity import INPUT_HEIGHT, INPUT_WIDTH
 from placewise_core.limits import MAX_PIXELS
+from placewise_core.video_codecs import video_codec, video_remedy
 
 DEPTH_ENCODINGS = {"16UC1", "16SC1", "32FC1", "64FC1"}
 # What drivers mean by OpenCV's names, such as 8UC3, by the number of channels.
@@ -69,7 +70,12 @@ def decode_message(message: Any, reduced: bool = False) -> Decoded:
     if encoding in DEPTH_ENCODINGS or "compressedDepth" in packing:
         raise ImageError(f"{encoding} is a depth image; Placewise needs a colour or grey camera")
     if is_compressed:
-        return _decode_compressed(bytes(message.data), encoding, packing, reduced)
+        try:
+            return _decode_compressed(bytes(message.data), encoding, packing, reduced)
+        except ImageError as error:
+            if codec := video_codec(message.format, bytes(message.data[:4])):
+                raise ImageError(video_remedy(codec)) from error
+            raise
     _check_size(message.width, message.height)
     try:
         return Decoded(_decode_raw(message, encoding))

@@ -30,6 +30,10 @@ def encode_jpeg(image: np.ndarray, quality: int = 80) -> bytes:
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
+def encode_png(image: np.ndarray) -> bytes:
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
 def network_input(
     image: np.ndarray, rectifier: Rectifier | None = None, size: tuple[int, int] = (INPUT_WIDTH, INPUT_HEIGHT)
 ) -> np.ndarray:

@@ -38,7 +38,7 @@ def camera_info_beside(image_topic: str) -> str:
 
 def camera_from_info(info: Any, image_topic: str = "") -> Camera | None:
     """For the images on that topic: by convention, `image_rect` has been rectified already."""
-    k, d, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "kdp")  # ROS 1
+    k, d, p = info.k, info.d, info.p
     if "_rect" in image_topic.removesuffix("/compressed").rpartition("/")[2] and p[0]:
         camera = Camera.from_matrix(info.width, info.height, np.reshape(p, (3, 4))[:, :3])
     else:

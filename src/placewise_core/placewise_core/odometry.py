@@ -12,6 +12,7 @@ import numpy as np
 from placewise_core.geometry import Pose
 
 MAX_GAP_SECONDS = 0.5
+JUMP_METRES, JUMP_TURN = 0.5, math.radians(15)  # more than a localizer's usual correction
 
 
 class OdometryTrack:
@@ -39,16 +40,20 @@ class OdometryTrack:
         expired = bisect_left(self.stamps, self.stamps[-1] - self._keep_seconds)
         del self.stamps[:expired], self._values[: 3 * expired]
 
-    def at(self, stamp: float, advance: Callable[[float, Pose], Pose] = lambda _, pose: pose) -> Pose | None:
-        """Interpolated, or None if no reading is close in time. `advance` brings a reading to that time."""
+    def at(self, stamp: float, advance: Callable[[float, Pose], Pose] | None = None) -> Pose | None:
+        """Interpolated, or None if no reading is close in time.
+
+        `advance` brings a reading to that time. If the two readings then disagree, they are not blended.
+        """
         index = bisect_left(self.stamps, stamp)
         around = range(max(index - 1, 0), min(index + 1, len(self.stamps)))
-        near = [
-            advance(self.stamps[i], Pose(*self._values[3 * i : 3 * i + 3]))
-            for i in around
-            if abs(self.stamps[i] - stamp) <= self._max_gap
-        ]
+        close = [i for i in around if abs(self.stamps[i] - stamp) <= self._max_gap]
+        near = [Pose(*self._values[3 * i : 3 * i + 3]) for i in close]
+        if advance:
+            near = [advance(self.stamps[i], pose) for i, pose in zip(close, near, strict=True)]
         if len(near) < 2:
             return near[0] if near else None
         before, after = self.stamps[index - 1 : index + 1]
+        if advance and (near[0].distance_to(near[1]) > JUMP_METRES or near[0].angle_to(near[1]) > JUMP_TURN):
+            return near[stamp >= after]
         return near[0].towards(near[1], (stamp - before) / (after - before))

@@ -52,12 +52,16 @@ def is_steep(mount: Mount | None) -> bool:
     return mount is not None and abs(mount.pitch) > STEEPEST_PITCH
 
 
-@lru_cache(8)
 def rectifier_for(camera: Camera | None, mount: Mount | None) -> Rectifier | None:
     """None if the picture needs no change. Otherwise it is cropped to what the source fills."""
-    tilt = (mount.roll, mount.pitch) if mount else (0.0, 0.0)
+    tilt = (round(mount.roll, 4), round(mount.pitch, 4)) if mount else (0.0, 0.0)
     if camera is None or is_steep(mount) or (camera.is_pinhole and max(map(abs, tilt)) < LEVEL):
         return None
+    return _rectifier(camera, tilt)
+
+
+@lru_cache(8)
+def _rectifier(camera: Camera, tilt: tuple[float, float]) -> Rectifier:
     centre = np.array([0, math.tan(tilt[1])])
     left, up, right, down = (_reach(centre, way, camera, tilt) for way in np.vstack([-np.eye(2), np.eye(2)]))
     low = -np.array([left, up])

@@ -1,12 +1,7 @@
 """Maps and models on disk: safetensors files with a typed header, replaced atomically."""
 
-import glob
 import json
-import os
-import time
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,41 +10,18 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from placewise_core.drafts import replacing
 from placewise_core.errors import FileError
 from placewise_core.inference.identity import FAST_TRUNK_ID, TRUNK_ID
 
-ABANDONED_SECONDS = 600.0
 
-
-def check_writable(path: Path) -> None:
-    """Fail before long work, not after it."""
-    if path.is_dir():
-        raise FileError(path, "is a folder; name a file to write")
-    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
-        raise FileError(path, "cannot be written")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if the block succeeds."""
-    check_writable(path)
-    if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for old in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 32}"):  # of runs that were killed
-        if time.time() - old.stat().st_mtime > ABANDONED_SECONDS:
-            old.unlink(missing_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+def saved_kind(path: Path) -> str | None:
+    """What a Placewise file says that it is; None for any other file."""
     try:
-        yield draft
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        with safe_open(path, "numpy") as file:
+            return str(json.loads((file.metadata() or {})["placewise"])["kind"])
+    except (SafetensorError, KeyError, ValueError):
+        return None
 
 
 @dataclass(frozen=True)

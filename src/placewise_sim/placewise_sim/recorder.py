@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from placewise_core.drafts import replacing
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.images import encode_jpeg
@@ -54,10 +55,11 @@ def _steer(pose: Pose, target: Pose, full_speed: float) -> tuple[float, float]:
 
 def save_drive(folder: Path, driven: Iterator[Frame]) -> None:
     frames = list(tqdm(driven, desc=folder.name, unit="frame", disable=None, leave=False))
-    folder.mkdir(parents=True)
-    for frame in frames:
-        (folder / frame.name).write_bytes(encode_jpeg(frame.image, JPEG_QUALITY))
-    stamps = [frame.stamp for frame in frames]
-    write_trajectory(folder / POSES_FILE, stamps, (f.true_pose for f in frames if f.true_pose))
-    write_trajectory(folder / ODOMETRY_FILE, stamps, (f.odometry for f in frames if f.odometry))
-    write_ros_calibration(folder / CAMERA_FILE, CAMERA)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        for frame in frames:
+            (draft / frame.name).write_bytes(encode_jpeg(frame.image, JPEG_QUALITY))
+        stamps = [frame.stamp for frame in frames]
+        write_trajectory(draft / POSES_FILE, stamps, (f.true_pose for f in frames if f.true_pose))
+        write_trajectory(draft / ODOMETRY_FILE, stamps, (f.odometry for f in frames if f.odometry))
+        write_ros_calibration(draft / CAMERA_FILE, CAMERA)

@@ -23,14 +23,15 @@ class ReplayRobot(Node):
     """It follows the recorded path whatever turn is asked, and shows the nearest recorded frame."""
 
     def __init__(self, recording: ImageFolder, start: int, namespace: str = "") -> None:
-        if not recording.has_odometry or len(recording) < 2:
-            raise FileError(recording.path, "a replay robot needs odometry.txt and two images or more")
+        self._path = [pose for pose in recording.odometry if pose]
+        if len(self._path) < max(len(recording), 2):
+            raise FileError(recording.path, "a replay robot needs two images or more, each with odometry")
         super().__init__("replay_robot", namespace=namespace)
         self.shown: dict[float, int] = {}  # the frame that was published at each stamp
         self._recording = recording
-        self._marks = travelled(recording.odometry)
+        self._marks = travelled(self._path)
         self._travel = float(self._marks[start])
-        self._origin = recording.odometry[start]  # its odometry must not give the start away
+        self._origin = self._path[start]  # its odometry must not give the start away
         self._speed, self._ticks = 0.0, 0
         self._commanded = self._moved = time.monotonic()
         self._sensors = SensorPublisher(self)
@@ -54,9 +55,7 @@ class ReplayRobot(Node):
         self._advance()
         position = float(np.interp(self._travel, self._marks, np.arange(len(self._marks))))
         before = min(int(position), len(self._marks) - 2)
-        pose = self._recording.odometry[before].towards(
-            self._recording.odometry[before + 1], position - before
-        )
+        pose = self._path[before].towards(self._path[before + 1], position - before)
         stamp = self.get_clock().now().to_msg()
         self._sensors.publish_odometry(stamp, self._origin.motion_to(pose))
         if self._ticks % TICKS_PER_PICTURE == 0:

@@ -20,6 +20,10 @@ from sbow_localizer.seeding import Seeder
 from sbow_localizer.tracking.fix import Estimate
 
 LEAST_SEED_DEVIATIONS = np.array([0.1, 0.1, 0.05])  # the two maps never line up exactly
+PAPER_PRESET = (
+    "no initialpose or TF is sent, since the paper preset claims wrong poses. To navigate, "
+    "build the map without --preset paper"
+)
 NOT_ANCHORED = (
     "no initialpose is sent, since the map follows mere odometry. Record with AMCL running, "
     "or build it with `--poses ODOMETRY_TOPIC` if that odometry lines up with your occupancy map"
@@ -31,11 +35,13 @@ class Navigation:
         self._node, self._seeder, self._succeeded = node, Seeder(), set[bytes]()
         self._is_adrift = node.setting("publish_initial_pose") and not keyframes.is_anchored
         self._seeds = self._transforms = None
-        if keyframes.is_metric and keyframes.is_anchored and node.setting("publish_initial_pose"):
+        self._is_paper = node.preset() == "paper"
+        may_steer = keyframes.is_metric and not self._is_paper
+        if may_steer and keyframes.is_anchored and node.setting("publish_initial_pose"):
             self._seeds = node.output(PoseWithCovarianceStamped, topics.INITIAL_POSE)
             node.input(PoseWithCovarianceStamped, topics.AMCL_POSE, self._on_amcl, topics.QUEUE)
             node.input(GoalStatusArray, f"{topics.RELOCALIZE}/_action/status", self._on_goals, topics.QUEUE)
-        if keyframes.is_metric and node.setting("publish_tf"):
+        if may_steer and node.setting("publish_tf"):
             self._transforms = node.output(TFMessage, topics.TRANSFORMS)
 
     def reset(self) -> None:
@@ -54,7 +60,9 @@ class Navigation:
             self._transforms.publish(TFMessage(transforms=[link]))
 
     def problems(self) -> Iterator[Problem]:
-        if self._is_adrift:
+        if self._is_paper and any(map(self._node.setting, ("publish_initial_pose", "publish_tf"))):
+            yield "initialpose", PAPER_PRESET
+        elif self._is_adrift:
             yield "initialpose", NOT_ANCHORED
         if self._transforms and self._node.count_publishers(self._node.resolve_topic_name(topics.AMCL_POSE)):
             yield "tf", "both AMCL and Placewise may publish map -> odom: turn off publish_tf or tf_broadcast"

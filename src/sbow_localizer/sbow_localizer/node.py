@@ -11,7 +11,7 @@ from placewise_core.errors import PlacewiseError
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
 from placewise_core.ros.conversions import covariant_pose_message
-from placewise_core.ros.health import Problem
+from placewise_core.ros.health import OPTIONAL, Problem
 from placewise_core.ros.node import FrameNode
 from placewise_core.ros.parameters import Setting
 from placewise_core.ros.process import run_alone
@@ -31,6 +31,7 @@ ROUTE_FRAME = "route"
 
 class LocalizerNode(FrameNode):
     NAME = "sbow_localizer"
+    NEEDS = OPTIONAL
     SETTINGS = (
         Setting("map_frame", "map", "The frame of a metric map's poses; a route map's is always `route`"),
         Setting(

@@ -1,8 +1,9 @@
 """Options of `map`, `locate`, `replay`, `nodes` and `bag`."""
 
-from pathlib import Path
+from argparse import Namespace
 from typing import Any
 
+from placewise.arguments.paths import Kind, Output, reads, writes
 from placewise.arguments.shared import (
     add_command,
     add_csv,
@@ -19,11 +20,18 @@ from placewise.arguments.shared import (
 def add_maps(commands: Any) -> None:
     maps = add_group(commands, "map", "build, extend or describe a map")
     build = add_command(maps, "build", "maps.build", "make a map, in the frame of the first recording")
-    build.add_argument("-o", "--output", type=Path, required=True, metavar="MAP")
+    build.add_argument("-o", "--output", type=writes(Kind.MAP), required=True, metavar="MAP")
     build.add_argument("--no-pictures", action="store_true", help="leave out the keyframes' thumbnails")
     add = add_command(maps, "add", "maps.add", "align further drives with a map and merge them into it")
     add_map(add)
-    add.add_argument("-o", "--output", type=Path, metavar="MAP", help="write here instead of changing MAP")
+    add.add_argument(
+        "-o",
+        "--output",
+        type=writes(Kind.MAP, updates="map"),
+        metavar="MAP",
+        help="write here instead of changing MAP",
+    )
+    add.set_defaults(fill_defaults=_change_map)
     for parser in (build, add):
         add_recording(parser, several=True)
         parser.add_argument(
@@ -32,6 +40,10 @@ def add_maps(commands: Any) -> None:
     info = add_command(maps, "info", "maps.info", "describe a map", models=False)
     add_map(info)
     add_plot(info, "it")
+
+
+def _change_map(options: Namespace) -> None:
+    options.output = options.output or Output(options.map.value, Kind.MAP, updates="map")
 
 
 def add_locating(commands: Any) -> None:
@@ -50,14 +62,14 @@ def add_locating(commands: Any) -> None:
             metavar="METRES",
             help="for scoring; default: %(default)s",
         )
-    locate.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
+    locate.add_argument("--report", type=writes(Kind.REPORT), metavar="FILE", help="write an HTML report")
     add_model(replay, "--room-model")
     add_model(replay, "--pole-model")
 
 
 def add_ros(commands: Any) -> None:
     nodes = add_command(commands, "nodes", "nodes.run", "run the three nodes in one process")
-    nodes.add_argument("--map", type=Path, help="or set the localizer's `map` parameter")
+    nodes.add_argument("--map", type=reads, help="or set the localizer's `map` parameter")
     nodes.set_defaults(device=None)  # leaves the choice to the nodes' parameter
     bags = add_group(commands, "bag", "play or convert recordings")
     play = add_command(bags, "play", "play.run", "publish a recording's sensors, TF and clock", models=False)
@@ -68,7 +80,7 @@ def add_ros(commands: Any) -> None:
     pace.add_argument("--rate", type=positive, default=1.0, help="times the recorded speed")
     play.add_argument("--loop", action="store_true", help="start again at the end")
     convert = add_command(bags, "convert", "convert.run", "save a recording as a rosbag2", models=False)
-    convert.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    convert.add_argument("-o", "--output", type=writes(Kind.RECORDING), required=True, metavar="FOLDER")
     convert.add_argument("--storage", choices=("mcap", "sqlite3"), default="mcap", help="default: mcap")
     for parser in (play, convert):
         add_recording(parser)

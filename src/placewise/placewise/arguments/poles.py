@@ -1,8 +1,8 @@
 """Options of `poles` and `planner`."""
 
-from pathlib import Path
 from typing import Any
 
+from placewise.arguments.paths import Input, Kind, reads
 from placewise.arguments.shared import (
     add_command,
     add_csv,
@@ -26,14 +26,14 @@ def add_poles(commands: Any) -> None:
     evaluate = add_command(poles, "evaluate", "pole_models.evaluate", "score a pole detector")
     for parser in (train, evaluate):
         parser.add_argument(
-            "folders", nargs="+", type=Path, metavar="FOLDER", help="images/, with poles.csv or masks/"
+            "folders", nargs="+", type=reads, metavar="FOLDER", help="images/, with poles.csv or masks/"
         )
-    add_training(train)
+    add_training(train, Kind.POLE_MODEL)
     train.add_argument(
         "--width", type=positive, help="train the paper's network, at this share of its channels"
     )
     train.add_argument(
-        "--weights", metavar="NAME", help="the pretrained stem: a hub name, a folder or a file"
+        "--weights", type=Input, metavar="NAME", help="the pretrained stem: a hub name, a folder or a file"
     )
     train.add_argument("--batch", type=count, help="pictures in a step")
     for parser in (detect, evaluate):
@@ -47,22 +47,21 @@ def add_planner(commands: Any) -> None:
         planner, "evaluate", "planner.evaluate", "compare the DQN with the paper's baselines"
     )
     nclt = add_command(planner, "nclt", "planner.nclt", "run the paper's experiment on four seasons of NCLT")
-    nclt.add_argument("root", type=Path, metavar="FOLDER", help="holds 2012-01-22 and the other days")
+    nclt.add_argument("root", type=reads, metavar="FOLDER", help="holds 2012-01-22 and the other days")
     for parser in (train, evaluate):
         add_map(parser)
         add_recording(parser, several=True)
-    add_training(train)
+    add_training(train, Kind.PLANNER_MODEL)
     add_model(evaluate)
-    evaluate.add_argument("--train", nargs="+", type=Path, metavar="RECORDING", help="train anew on these")
-    evaluate.add_argument("--train-map", type=Path, metavar="MAP", help="their map, if it is another")
+    evaluate.add_argument("--train", nargs="+", type=reads, metavar="RECORDING", help="train anew on these")
+    evaluate.add_argument("--train-map", type=reads, metavar="MAP", help="their map, if it is another")
     for parser in (evaluate, nclt):
         parser.add_argument(
             "--episodes", type=count, default=1000, help="for each seed; default: %(default)s"
         )
         parser.add_argument("--seeds", type=count, default=5, help="default: %(default)s")
         parser.add_argument("--steps", type=count, help="of each training run")
-        add_plot(parser, "cost against rank")
-    nclt.set_defaults(plot=Path("nclt-planners.png"))
+        add_plot(parser, "cost against rank", default="nclt-planners.png" if parser is nclt else None)
     for parser in (train, evaluate, nclt):
         parser.add_argument("--dueling", action="store_true", help="use a dueling network")
         parser.add_argument("--prioritized", action="store_true", help="use prioritized replay")

@@ -32,11 +32,11 @@ def commands(material: Material, lengths: Sequence[int]) -> Iterator[Figure]:
         drive = _long_drive(material, length)
         runs: dict[str, list[object]] = {
             "replay": ["replay", site, drive, "--csv", out, *device],
-            "map build": ["map", "build", drive, "-o", out, *device],
+            "map build": ["map", "build", drive, "-o", out.with_suffix(".map"), *device],
             "locate": ["locate", site, drive, "--csv", out, *device],
             "rooms predict": ["rooms", "predict", drive, "--csv", out, *device],
             "poles detect": ["poles", "detect", drive, "--csv", out, *device],
-            "bag convert": ["bag", "convert", drive, "-o", drive / "bag"],
+            "bag convert": ["bag", "convert", drive, "-o", out.with_name("bag")],
         }
         for name, arguments in runs.items():
             start, peak = time.perf_counter(), _run(arguments)
@@ -44,6 +44,7 @@ def commands(material: Material, lengths: Sequence[int]) -> Iterator[Figure]:
             if length in lengths:
                 yield Figure(f"{name}, {length:,} frames", each, "ms a frame", f"{peak / 1e6:.0f} MB at most")
         shutil.rmtree(drive)
+        shutil.rmtree(out.with_name("bag"))
 
 
 def _run(arguments: Sequence[object], poll_seconds: float = POLL_SECONDS) -> int:

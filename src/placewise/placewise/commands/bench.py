@@ -14,9 +14,9 @@ from placewise.bench import python
 from placewise.bench.commands import commands
 from placewise.bench.material import Material
 from placewise.bench.timing import Figure
+from placewise_core.drafts import replacing
 from placewise_core.errors import PlacewiseError
 from placewise_core.recordings import open_recording
-from placewise_core.storage import check_writable, replacing
 from placewise_sim import SAMPLE
 from sbow_localizer.maps.keyframes import check_size
 
@@ -26,8 +26,6 @@ LIVE_KEYFRAMES = 26_000
 def run(options: Namespace) -> None:
     if len(paths := options.recordings or [SAMPLE / "day", SAMPLE / "dusk"]) != 2:
         raise PlacewiseError("give two recordings of one route: one to map and a later one")
-    if options.json:
-        check_writable(options.json)
     check_size("--keyframes", max(options.keyframes))
     cv2.setNumThreads(options.threads)
     figures = []

@@ -25,7 +25,6 @@ def run(options: Namespace) -> None:
     day, dusk = ImageFolder(SAMPLE / "day"), ImageFolder(SAMPLE / "dusk")
     if (options.start or 0) >= len(dusk):
         raise PlacewiseError(f"--start: the dusk drive has frames 0 to {len(dusk) - 1}")
-    options.output.mkdir(parents=True, exist_ok=True)
     map_path, report = options.output / "day.map", options.output / "report.html"
 
     print(f"Mapping the day drive ({len(day)} frames)", flush=True)

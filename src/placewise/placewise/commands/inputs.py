@@ -15,7 +15,8 @@ def opened(options: Namespace, path: Path, mapped: Optics | None = None, to_map:
     camera = read_ros_calibration(options.calibration) if options.calibration else None
     optics = Optics(camera, given_mount(options))
     recording = open_recording(
-        path, Choices(options.image_topic, options.odom_topic, options.poses, optics, to_map)
+        path,
+        Choices(options.image_topic, options.odom_topic, options.poses, optics, to_map, options.clock_offset),
     )
     recording.optics = recording.optics.or_else(mapped or Optics())
     return recording

@@ -34,7 +34,6 @@ from sbow_localizer.maps.map_file import save_map
 from sbow_localizer.presets import map_builder
 
 LIVE_RIG = Rig(frame_rate=7.0, scan_rate=7.0, anti_aliasing=0, speed=1.0)
-SEARCH_SECONDS = 150.0  # on the wall clock, which a slow computer's Gazebo falls behind
 
 
 def prepare(options: Namespace) -> tuple[Scenery, Path]:
@@ -61,7 +60,7 @@ def relay(options: Namespace) -> None:
 
 def run(options: Namespace) -> None:
     scenery, world = prepare(options)
-    parameters = given(options, "device", "planner") | {"use_sim_time": True}
+    parameters = given(options, "device", "planner") | {"use_sim_time": True, "inf_is_valid": True}
     print(f"Dropping the robot somewhere near the route, in {options.condition}", flush=True)
     with ExitStack() as stack:
         stack.enter_context(gazebo_server(world, paused=False))
@@ -77,7 +76,7 @@ def run(options: Namespace) -> None:
             looks.append(seconds(report.status.header.stamp))
             print_look(report, nodes.output(topics.CATEGORY, report.status))
 
-        result = nodes.relocalize(Relocalize.Goal(max_time=SEARCH_SECONDS), on_look)
+        result = nodes.relocalize(Relocalize.Goal(), on_look)
         pose = planar_pose(nodes.output(topics.POSE, result.status).pose.pose) if result.localized else None
     animation = options.output / "search.gif"
     save_animation(animation, scenery, nodes.heard, robot.truth, looks[0], looks[-1])

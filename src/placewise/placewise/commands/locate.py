@@ -13,7 +13,6 @@ from placewise.sightings import Lookout
 from placewise_core.frames import Frame
 from placewise_core.inference.heads import Features
 from placewise_core.inference.perception import Perception
-from placewise_core.storage import check_writable
 from placewise_core.values import confident
 from pole_nbv_planner.detection.detector import PoleDetector
 from sbow_localizer.maps.keyframes import Keyframes
@@ -29,8 +28,6 @@ def locate(options: Namespace) -> None:
     any_map = load_map(options.map, options.preset)
     localizer, preset = localizer_for(any_map), any_map.preset
     recording = opened(options, options.recording, any_map.keyframes.optics)
-    if options.report:
-        check_writable(options.report)
     journal = Journal(localizer.keyframes, recording, options.tolerance, keeps_samples=bool(options.report))
 
     def rows() -> Iterator[list[object]]:

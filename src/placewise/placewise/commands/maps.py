@@ -11,7 +11,7 @@ from placewise_core.errors import FileError, PlacewiseError
 from placewise_core.inference.identity import trunk_of
 from placewise_core.optics import Optics
 from placewise_core.recordings import Recording
-from placewise_core.storage import check_writable
+from placewise_core.recordings.consistency import Poses, checked_poses
 from sbow_localizer.maps.alignment import AlignmentError, NoOverlapError
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.maps.keyframes import Keyframes, check_size
@@ -20,28 +20,35 @@ from sbow_localizer.maps.merging import Addition
 from sbow_localizer.presets import map_builder
 
 ONE_DRIVE = "a map of the paper preset holds one drive"
+ADRIFT = (
+    "has only odometry, which is not in the frame of this map, so the map could seed AMCL with wrong poses; "
+    "leave out --no-align to have it aligned"
+)
+
+Drive = tuple[Recording, Poses]
 
 
 def build(options: Namespace) -> None:
-    first, *others = _open(options)
-    _check_kind(others, first.has_poses)
+    (first, poses), *others = _open(options)
+    _check_kind(others, first.has_poses, first.is_anchored, options)
     if others and options.preset == "paper":
         raise PlacewiseError(ONE_DRIVE)
     lookout = Lookout(options.device, options.preset)
     builder = map_builder(options.preset)
-    built = builder(first.name, lookout.keyframes(first), not options.no_pictures, options.output.parent)
+    built = builder(
+        first.name, lookout.keyframes(first, poses), not options.no_pictures, options.output.parent
+    )
     built = replace(built, keyframes=replace(built.keyframes, is_anchored=first.is_anchored))
     _extend_and_save(built, others, lookout, options, append_routes=True)
 
 
 def add(options: Namespace) -> None:
-    options.output = options.output or options.map
     base = load_map(options.map, options.preset)
     if not isinstance(base, KeyframeMap):
         raise FileError(options.map, ONE_DRIVE)
-    recordings = _open(options, base.keyframes.optics)
-    _check_kind(recordings, base.keyframes.is_metric)
-    _extend_and_save(base, recordings, Lookout(options.device, base.preset), options, append_routes=False)
+    drives = _open(options, base.keyframes.optics)
+    _check_kind(drives, base.keyframes.is_metric, base.keyframes.is_anchored, options)
+    _extend_and_save(base, drives, Lookout(options.device, base.preset), options, append_routes=False)
 
 
 def info(options: Namespace) -> None:
@@ -68,35 +75,39 @@ def info(options: Namespace) -> None:
         save_map_plot(keyframes, options.plot)
 
 
-def _open(options: Namespace, mapped: Optics | None = None) -> list[Recording]:
-    check_writable(options.output)
-    recordings = []
+def _open(options: Namespace, mapped: Optics | None = None) -> list[Drive]:
+    drives = []
     for path in options.recordings:
-        recordings.append(recording := opened(options, path, mapped, to_map=True))
+        recording = opened(options, path, mapped, to_map=True)
         check_size(path, 0 if recording.has_poses else len(recording))
+        drives.append((recording, checked_poses(recording)))
         mapped = mapped or recording.optics
-    options.output.parent.mkdir(parents=True, exist_ok=True)
-    return recordings
+    return drives
 
 
-def _check_kind(recordings: list[Recording], is_metric: bool) -> None:
-    for recording in recordings:
+def _check_kind(drives: list[Drive], is_metric: bool, is_anchored: bool, options: Namespace) -> None:
+    for recording, _ in drives:
         if recording.has_poses != is_metric:
             raise FileError(recording.path, "drives with poses and drives without cannot share a map")
+        if options.no_align and is_anchored and not recording.is_anchored:
+            raise FileError(recording.path, ADRIFT)
 
 
 def _extend_and_save(
-    built: AnyMap, recordings: list[Recording], lookout: Lookout, options: Namespace, append_routes: bool
+    built: AnyMap, drives: list[Drive], lookout: Lookout, options: Namespace, append_routes: bool
 ) -> None:
-    for recording in recordings:
+    for recording, poses in drives:
         assert isinstance(built, KeyframeMap)
-        addition = Addition(built, recording.name, lookout.keyframes(recording), options.output.parent)
+        addition = Addition(built, recording.name, lookout.keyframes(recording, poses), options.output.parent)
         before = len(built.keyframes)
         try:
             built = addition.unaligned() if options.no_align else addition.aligned()
         except AlignmentError as error:
             if not (append_routes and isinstance(error, NoOverlapError) and not recording.has_poses):
-                raise FileError(recording.path, f"{error}; --no-align adds it as it is") from error
+                may_trust = recording.is_anchored or not built.keyframes.is_anchored
+                raise FileError(
+                    recording.path, f"{error}" + "; --no-align adds it as it is" * may_trust
+                ) from error
             print(f"{recording.path}: overlaps no earlier drive, so it becomes a separate stretch")
             built = addition.unaligned()
         print(f"{recording.path}: added {len(built.keyframes) - before} keyframes")

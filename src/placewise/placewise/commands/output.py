@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from placewise_core.storage import replacing
+from placewise_core.drafts import replacing
 from placewise_core.tables import write_csv
 
 

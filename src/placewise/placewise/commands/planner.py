@@ -8,13 +8,11 @@ from pathlib import Path
 from placewise.commands.inputs import opened
 from placewise.commands.output import given, print_columns
 from placewise.reports.planners import comparison_rows, save_cost_plot
-from placewise.reports.plots import check_plot
 from placewise.routes import tabulate
 from placewise.sightings import Lookout
 from placewise_core.errors import FileError, PlacewiseError
 from placewise_core.inference.network import to_arrays
 from placewise_core.recordings import Recording, open_recording
-from placewise_core.storage import check_writable
 from pole_nbv_planner.planning.baselines import Constants
 from pole_nbv_planner.planning.comparison import IN_DOMAIN, LEARNED, Comparison, compare, trained_policies
 from pole_nbv_planner.planning.dqn import PlannerTraining, train_dqn
@@ -28,7 +26,6 @@ SEASONS = ("2012-01-22", "2012-03-31", "2012-08-04", "2012-11-17")
 
 
 def train(options: Namespace) -> None:
-    check_writable(options.output)
     routes = _routes(options, options.map, options.recordings)
     settings = replace(_settings(options), seed=options.seed)
     network = train_dqn(RouteEnvironment(routes), settings)
@@ -38,8 +35,6 @@ def train(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    if options.plot:
-        check_plot(options.plot)
     if options.train:
         if options.model:
             raise PlacewiseError("give either --model or --train")
@@ -58,7 +53,6 @@ def evaluate(options: Namespace) -> None:
 
 def nclt(options: Namespace) -> None:
     """Each season trains for the next. Both are looked up on a map of the season before."""
-    check_plot(options.plot)
     seasons = [open_recording(options.root / name) for name in SEASONS]
     if bare := [season for season in seasons if not season.has_poses]:
         raise FileError(bare[0].path, f"has no groundtruth_{bare[0].name}.csv in or beside it")

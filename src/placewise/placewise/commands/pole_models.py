@@ -10,7 +10,6 @@ from placewise_core.decoding import read_image
 from placewise_core.inference.devices import resolve_device
 from placewise_core.inference.network import to_arrays
 from placewise_core.inference.perception import Perception
-from placewise_core.storage import check_writable
 from pole_nbv_planner.detection.detector import POLE_COLUMNS, POLE_MODEL, PoleDetector, pick_poles
 from pole_nbv_planner.detection.labels import read_labels
 from pole_nbv_planner.detection.scoring import ScoredImage, average_precision
@@ -20,7 +19,6 @@ PAPER_WIDTH = 0.125
 
 
 def train(options: Namespace) -> None:
-    check_writable(options.output)
     labelled = [item for folder in options.folders for item in read_labels(folder)]
     settings = DetectorTraining(PAPER_WIDTH if options.preset == "paper" else None)
     settings = replace(settings, **given(options, "width", "weights", "steps", "batch", "seed"))

@@ -9,7 +9,6 @@ from scipy.special import expit, softmax
 from tqdm import tqdm
 
 from placewise.commands.output import print_columns
-from placewise.reports.plots import check_plot
 from placewise.reports.rooms import MOST_NAMED, save_room_plot
 from placewise_core.decoding import read_image
 from placewise_core.errors import FileError, PlacewiseError
@@ -22,8 +21,6 @@ from wbn_place_categorizer.scoring import Judgements
 
 def evaluate(options: Namespace) -> None:
     """The model chooses among the classes that both it and the pictures have."""
-    if options.plot:
-        check_plot(options.plot)
     categorizer = Categorizer(options.model, options.preset)
     classes = class_names(options.classes) or categorizer.classes
     if unknown := set(classes) - set(categorizer.classes):

@@ -3,13 +3,10 @@
 import shutil
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from placewise.commands.output import given
 from placewise.commands.room_scores import report
-from placewise.reports.plots import check_plot
 from placewise_core.errors import PlacewiseError
-from placewise_core.storage import check_writable
 from wbn_place_categorizer.data.folders import read_pictures, read_target
 from wbn_place_categorizer.data.pictures import UNKNOWN, RoomImages, class_names
 from wbn_place_categorizer.training.ranks import joined
@@ -20,9 +17,7 @@ RECIPE_OPTIONS = ("steps", "weights", "batch", "views", "latent_domains")
 
 
 def train(options: Namespace) -> None:
-    output: Path = options.output
-    check_writable(output)
-    check_plot(plot := options.plot or output.with_name(f"{output.name}.png"))
+    output, plot = options.output, options.plot
     data = _read(options)
     recipe = _recipe(options, data)
     work = options.cache or output.with_name(f".{output.name}.training")

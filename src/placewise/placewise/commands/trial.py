@@ -10,8 +10,8 @@ from functools import partial
 from placewise.commands.output import print_columns
 from placewise.trials.summary import summarize
 from placewise.trials.worlds import CARRIED, PAPER, plan_jobs, run_job
+from placewise_core.drafts import replacing
 from placewise_core.errors import PlacewiseError
-from placewise_core.storage import check_writable, replacing
 from pole_nbv_planner.search.rivals import PLANNERS
 
 ENTRIES = (*PLANNERS, PAPER, CARRIED)
@@ -32,8 +32,6 @@ def run(options: Namespace) -> None:
     )
     if unknown := set(entries) - set(ENTRIES):
         raise PlacewiseError(f"--planners: no '{min(unknown)}'; choose among {', '.join(ENTRIES)}")
-    if options.json:
-        check_writable(options.json)
     jobs, cores = plan_jobs(options.episodes, options.seed), len(os.sched_getaffinity(0))
     workers = min(len(jobs), cores)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:

@@ -21,15 +21,14 @@ def drive(map_path: Path, recording: ImageFolder, start: int, device: str) -> St
     stops: list[Stop] = []
 
     def on_look(report: Any) -> None:
+        status = nodes.output(topics.STATUS, report.status)  # with the candidates, which feedback leaves out
         shown = robot.shown[seconds(report.status.header.stamp)]
         category, landmarks = (
             nodes.output(topic, report.status) for topic in (topics.CATEGORY, topics.LANDMARKS)
         )
-        stops.append(
-            Stop(
-                report.distance, recording[shown], recording.poses[shown], category, landmarks, report.status
-            )
-        )
+        frame = recording[shown]
+        assert frame.true_pose
+        stops.append(Stop(report.distance, frame, frame.true_pose, category, landmarks, status))
         print_look(report, category)
 
     with (

@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 
 from placewise_core.decoding import decode_message
+from placewise_core.drafts import replacing
 from placewise_core.drawing import draw_poles
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.odometry import OdometryTrack
 from placewise_core.ros import topics
-from placewise_core.storage import replacing
 from placewise_sim.worlds import Scenery
 
 SIDE, MOST_FRAMES = 240, 36

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from placewise_core.storage import replacing
+from placewise_core.drafts import replacing
 
 
 def write_page(path: Path, template: str, **values: object) -> None:

@@ -8,12 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from placewise_core.errors import FileError
-from placewise_core.storage import check_writable, replacing
+from placewise_core.drafts import replacing
 from sbow_localizer.maps.keyframes import Keyframes
 
 GREY, ORANGE, GREEN = "#b8c0cc", "#e8590c", "#1f7a35"
-FORMATS = ("png", "svg", "pdf")
 
 
 def new_axes(size: tuple[float, float], xlabel: str, ylabel: str) -> Axes:
@@ -38,14 +36,7 @@ def rendered(axes: Axes, kind: str = "png") -> bytes:
     return content.getvalue()
 
 
-def check_plot(path: Path) -> None:
-    if path.suffix.lower()[1:] not in FORMATS:
-        raise FileError(path, f"a plot's name must end in one of: {', '.join(FORMATS)}")
-    check_writable(path)
-
-
 def save_plot(axes: Axes, path: Path) -> None:
-    check_plot(path)
     with replacing(path) as draft:
         draft.write_bytes(rendered(axes, path.suffix.lower()[1:]))
 

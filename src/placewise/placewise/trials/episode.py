@@ -14,7 +14,7 @@ from pole_nbv_planner.search.search import STILL, Search
 from pole_nbv_planner.search.senses import Senses
 from sbow_localizer.tracking.fix import AnyLocalizer
 
-LIMITS = Limits(robot_radius=ROBOT_RADIUS, max_distance=math.inf)
+LIMITS = Limits(robot_radius=ROBOT_RADIUS, max_distance=math.inf, inf_is_valid=True)
 MAX_ERROR, MAX_YAW_ERROR = 0.5, math.radians(5)
 GROSS_ERROR, GROSS_YAW_ERROR = 2.0, math.radians(20)
 NOTICES_WITHIN = 2  # frames
@@ -59,11 +59,11 @@ def run_episode(
         frame, features, poles = lookout.see(seen.frame)
         fix = localizer.update(frame, features, poles)
         assert frame.odometry and seen.scan
-        senses.hear_odometry(frame.odometry, now)
-        senses.hear_scan(seen.scan, now)
-        senses.hear_camera(now)
-        senses.hear_landmarks(landmark_vector(features), now)
-        senses.hear_belief(fix.summary, now)
+        senses.hear_odometry(frame.odometry, now, now)
+        senses.hear_scan(seen.scan, now, now)
+        senses.hear_camera(now, now)
+        senses.hear_landmarks(landmark_vector(features), now, now)
+        senses.hear_belief(fix.summary, now, now)
         velocity = search.tick(senses, now)
         error, yaw_error = seen.truth.distance_to(fix.pose), seen.truth.angle_to(fix.pose)
         if fix.summary.localized and (error > GROSS_ERROR or yaw_error > GROSS_YAW_ERROR):

@@ -2,24 +2,27 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import shutil
 import sys
-import tempfile
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from placewise_core.drafts import claiming, replacing
+from placewise_core.errors import FileError
 from placewise_core.inference.heads import Head
 from placewise_core.inference.precision import BF16, F32, INT8, has_bfloat16
 
 # Importing OpenVINO reports usage unless its telemetry package cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
+
+log = logging.getLogger(__name__)
 
 CACHED_GRAPHS = 16
 GRAPH_FILE = "network.xml"
@@ -43,7 +46,11 @@ def save_graph(module: Any, examples: Sequence[Any], path: Path) -> None:
         graph = openvino.convert_model(
             module, example_input=tuple(examples), input=[list(e.shape) for e in examples]
         )
-    openvino.save_model(graph, path)
+    try:
+        openvino.save_model(graph, path)
+        openvino.Core().read_model(path)  # it does not notice every failed write
+    except RuntimeError as error:
+        raise FileError(path, "cannot be written; is the disk full?") from error
 
 
 def compile_graph(path: Path, threads: int, precision: str, streams: int = 1) -> Any:
@@ -71,14 +78,13 @@ def _cached_graph(heads: Sequence[Head], trunk: str, is_quantized: bool) -> Path
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "placewise" / "graphs"
     folder = cache / _fingerprint(heads, f"{trunk} {is_quantized}")
     if not folder.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
-            draft = Path(scratch) / folder.name
-            draft.mkdir()
-            _convert(heads, trunk, is_quantized, draft / GRAPH_FILE)
-            with suppress(OSError):  # another process was quicker
-                draft.rename(folder)
-        for old in sorted(cache.iterdir(), key=os.path.getmtime)[:-CACHED_GRAPHS]:
+        log.info("preparing the network for this processor; that is done once, and can take a minute")
+        with claiming(folder, waits=True):
+            if not folder.exists():  # unless another process was quicker
+                with replacing(folder) as draft:
+                    draft.mkdir()
+                    _convert(heads, trunk, is_quantized, draft / GRAPH_FILE)
+        for old in sorted(cache.glob("[!.]*"), key=os.path.getmtime)[:-CACHED_GRAPHS]:
             shutil.rmtree(old, ignore_errors=True)
     return folder / GRAPH_FILE
 

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from placewise_core.frames import Frame
 from placewise_core.images import coarse_picture, network_input, resized
-from placewise_core.inference.devices import resolve_device
+from placewise_core.inference.devices import instead_of_gpu, resolve_device
 from placewise_core.inference.heads import COARSE, LOCAL_FEATURES, PICTURE, Features, Head
 from placewise_core.inference.identity import (
     EDGE_HEIGHT,
@@ -39,14 +39,17 @@ class Perception:
         is_small = preset == "fast" and not heads
         self._size = (EDGE_WIDTH, EDGE_HEIGHT) if is_small else (INPUT_WIDTH, INPUT_HEIGHT)
         self._runtime: Callable[[list[np.ndarray]], list[np.ndarray]]
+        if self.device != "cpu":
+            from placewise_core.inference.cuda import CudaRuntime
+
+            try:
+                self._runtime = CudaRuntime(heads, trunk_of(preset), self.device)
+            except RuntimeError as error:  # such as too little free memory
+                self.device = instead_of_gpu(device, error)
         if self.device == "cpu":
             from placewise_core.inference.cpu import CpuRuntime
 
             self._runtime = CpuRuntime(heads, trunk_of(preset), threads, choose_precision(precision))
-        else:
-            from placewise_core.inference.cuda import CudaRuntime
-
-            self._runtime = CudaRuntime(heads, trunk_of(preset), self.device)
         self(np.zeros((2, 2, 3), np.uint8))  # the first pass is slow
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Features]]:

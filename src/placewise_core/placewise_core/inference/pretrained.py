@@ -1,5 +1,6 @@
 """Pretrained weights for training, from Hugging Face by name or from a folder."""
 
+import logging
 import os
 from pathlib import Path
 from pickle import UnpicklingError
@@ -9,14 +10,18 @@ from torch import Tensor, nn
 
 from placewise_core.errors import FileError
 
+log = logging.getLogger(__name__)
+
 WEIGHT_SUFFIXES = (".safetensors", ".pth", ".pt", ".bin")
 
 
 def hub_file(name: str, file: str, remedy: str, revision: str | None = None) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
     try:
+        if not try_to_load_from_cache(name, file, revision=revision):
+            log.info("downloading %s from Hugging Face", name)
         return Path(hf_hub_download(name, file, revision=revision))
     except (OSError, errors.HFValidationError) as error:
         raise FileError(name, f"is not here and cannot be downloaded; {remedy}") from error

@@ -1,52 +1,58 @@
-"""Finds and opens the files of a bag."""
+"""Finds the files of a bag."""
 
-import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import re
 from pathlib import Path
-from typing import Any
 
-from placewise_core.errors import FileError, PlacewiseError
+import yaml
+from natsort import natsorted
 
-BAG_SUFFIXES = {".bag", ".db3", ".mcap"}
+from placewise_core.errors import FileError
+from placewise_core.images import list_images
+
+METADATA = "metadata.yaml"
+# rosbag2 numbers the parts of a split bag, and ROS 1 marks the file that it is writing.
+PART = re.compile(r"(?P<bag>[^.].*?)(_\d+)?\.(?P<storage>bag|db3|mcap)(\.active)?(?P<zstd>\.zstd?)?", re.I)
 
 
 def bag_parts(path: Path) -> list[Path]:
-    """Empty if it is no bag. A recorder that was killed leaves its files without `metadata.yaml`."""
-    if (path / "metadata.yaml").is_file():
-        return [path]
-    files = [file for file in path.iterdir() if file.stem.startswith(path.name)] if path.is_dir() else [path]
-    return [file for file in files if file.suffix.lower() in BAG_SUFFIXES]
+    """In order, with any that the metadata lists in vain. Empty if it is no bag.
+
+    A recorder that was killed leaves no metadata, and a renamed folder no longer names its files.
+    """
+    if not path.is_dir():
+        return [path] if PART.fullmatch(path.name) else []
+    bags: dict[str, list[Path]] = {}
+    for file in path.iterdir():
+        if (name := PART.fullmatch(file.name)) and file.is_file():
+            bags.setdefault(name["bag"], []).append(file)
+    listed = _listed_parts(path)
+    own = {name["bag"] for file in listed if (name := PART.fullmatch(file.name))} & set(bags)
+    own = own or {name for name in bags if name.startswith(path.resolve().name)}
+    if not own and not (path / METADATA).is_file() and list_images(path):
+        return []
+    if not own and len(bags) > 1:
+        raise FileError(path, f"holds several bags; name one of: {', '.join(natsorted(bags))}")
+    files = {file for name in own or bags for file in bags[name]}
+    # A recorder that was killed while it compressed a part leaves the whole original too.
+    parts = {_uncompressed(file): file for file in [*listed * bool(own or not bags), *sorted(files)[::-1]]}
+    return [parts[name] for name in natsorted(parts)]
 
 
-@contextmanager
-def reading(path: Path) -> Iterator[Any]:
-    from rosbags.highlevel import AnyReader  # slow to import
+def storage_of(part: Path) -> tuple[str, bool]:
+    """`bag`, `db3` or `mcap`, and whether the file is compressed as a whole."""
+    name = PART.fullmatch(part.name)
+    assert name
+    return name["storage"].lower(), bool(name["zstd"])
 
-    from placewise_core.serializing import TYPES
 
+def _uncompressed(part: Path) -> str:
+    return part.stem if storage_of(part)[1] else part.name
+
+
+def _listed_parts(folder: Path) -> list[Path]:
     try:
-        with tempfile.TemporaryDirectory() as links:
-            # rosbags goes by the extension, in lower case. A folder may have any.
-            parts = {
-                Path(links, f"{number}{part.suffix.lower() * part.is_file()}"): part.absolute()
-                for number, part in enumerate(bag_parts(path))
-            }
-            for link, part in parts.items():
-                link.symlink_to(part)
-            with AnyReader(list(parts), default_typestore=TYPES) as reader:
-                yield reader
-    except PlacewiseError:
-        raise
-    except Exception as error:  # each storage and compression has errors of its own
-        cause = " ".join(str(error).split()).rstrip(".")
-        raise FileError(
-            path,
-            f"cannot be read as a bag: {cause}. If it was cut short, `mcap recover` or a reindex may help",
-        ) from error
-
-
-def read_raw(reader: Any, topics: Collection[str | None]) -> Iterator[tuple[Any, int, bytes]]:
-    """The connection, the time of recording in nanoseconds, and the serialized message."""
-    connections = [connection for connection in reader.connections if connection.topic in topics]
-    return reader.messages(connections) if connections else iter(())
+        metadata = yaml.load((folder / METADATA).read_bytes(), yaml.BaseLoader)
+        names = [Path(name).name for name in metadata["rosbag2_bagfile_information"]["relative_file_paths"]]
+    except (FileNotFoundError, KeyError, TypeError, yaml.YAMLError):
+        return []
+    return [folder / name for name in names if PART.fullmatch(name)]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+from placewise_core.cameras import Mount
 from placewise_core.decoding import Decoded, decode_file
 from placewise_core.errors import FileError, ImageError
 from placewise_core.frames import Frame
@@ -26,10 +27,11 @@ class Choices:
     """What the user says about a recording. The topics apply to bags."""
 
     image_topic: str | None = None
-    odom_topic: str | None = None
+    odom_topic: str | None = None  # or `none`
     poses: str | None = None  # `tf`, `none` or a topic
     optics: Optics = field(default_factory=Optics)  # instead of the recording's own
-    maps_by_odometry: bool = False  # if a bag has no better poses
+    is_for_map: bool = False  # then odometry stands in for missing poses, and doubtful clocks are refused
+    clock_offset: float | None = None  # seconds by which the camera's clock is ahead; None to find out
 
 
 class Shot(NamedTuple):
@@ -41,12 +43,15 @@ class Shot(NamedTuple):
     odometry: Pose | None = None
     true_pose: Pose | None = None
     true_room: str | None = None
+    mount: Mount | None = None  # at this moment, if the camera is on a moving joint
 
 
 class Recording(ABC):
     has_poses = False
     has_odometry = False
     is_anchored = True  # otherwise its poses are mere odometry
+    is_continuous = False  # its frames are surely one unbroken drive, with true stamps
+    pose_source, odometry_source = "its ground truth", "its odometry"  # as messages name them
     optics = Optics()
 
     def __init__(self, path: Path) -> None:
@@ -59,6 +64,10 @@ class Recording(ABC):
     @abstractmethod
     def shots(self) -> Iterator[Shot]: ...
 
+    def outline(self) -> Iterator[Shot]:
+        """The shots, for a caller that needs no pictures."""
+        return self.shots()
+
     def decode(self, source: Any, reduced: bool) -> Decoded:
         return decode_file(source, reduced)
 
@@ -68,7 +77,17 @@ class Recording(ABC):
     def frame(self, shot: Shot, reduced: bool = True) -> Frame:
         (image, size), (camera, mount) = self.decode(shot.source, reduced), self.optics
         truth = shot.true_pose if self.has_poses else None
-        return Frame(shot.name, shot.stamp, image, shot.odometry, camera, truth, mount, shot.true_room, size)
+        return Frame(
+            shot.name,
+            shot.stamp,
+            image,
+            shot.odometry,
+            camera,
+            truth,
+            shot.mount or mount,
+            shot.true_room,
+            size,
+        )
 
     def frames(self, shots: Iterable[Shot], reduced: bool = True) -> Iterator[Frame]:
         """A damaged message is skipped and counted. A damaged file is an error, since it can be mended."""

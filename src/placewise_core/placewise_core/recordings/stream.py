@@ -13,7 +13,6 @@ from placewise_core.frames import Frame
 from placewise_core.images import encode_jpeg
 from placewise_core.messages import nanoseconds
 from placewise_core.recordings.bag import Bag
-from placewise_core.recordings.bag_files import read_raw, reading
 from placewise_core.recordings.base import Recording
 from placewise_core.ros import topics
 from placewise_core.serializing import CAMERA_FRAME, MAP_FRAME, ODOMETRY_FRAME, TYPES, Serialized, lifted
@@ -81,32 +80,32 @@ def _picture(time: int, stamp: int, image: Any, as_jpeg: bool, frame: str = CAME
 def _relayed(bag: Bag, as_jpeg: bool) -> Iterator[Message]:
     """Each message as it was recorded, except that the calibration and the mount are those in use."""
     names, is_first = _new_names(bag), True
-    with reading(bag.path) as reader:
-        total = sum(reader.topics[name].msgcount for name in names)
-        for connection, recorded, data in tqdm(
-            read_raw(reader, names), bag.name, total, disable=None, leave=False
-        ):
-            time, kind = max(recorded + bag.clock_offset, 0), connection.msgtype
-            if is_first and (links := _static_links(bag)):
-                yield Message(time, topics.STATIC_TRANSFORMS, serializing.transforms(time, links))
-            is_first, topic = False, names[connection.topic]
-            if connection.topic == bag.topics.image:
-                picture = reader.deserialize(data, kind)
-                stamp = nanoseconds(picture.header.stamp)
-                if camera := bag.optics.camera:
-                    yield Message(
-                        time, topics.CAMERA_INFO, serializing.camera_info(stamp, camera, bag.camera_frame)
-                    )
-                if as_jpeg and topic == topics.IMAGE:
-                    try:
-                        yield _picture(time, stamp, decode_message(picture).image, True, bag.camera_frame)
-                    except ImageError:  # kept as an empty picture, so that the indices hold
-                        yield Message(time, topics.COMPRESSED, serializing.jpeg(stamp, b"", bag.camera_frame))
-                    continue
-            kind = "tf2_msgs/msg/TFMessage" if topic == topics.TRANSFORMS else kind
-            yield Message(
-                time, topic, Serialized(kind, bytes(data if reader.is2 else TYPES.ros1_to_cdr(data, kind)))
-            )
+    total = sum(bag.reader.counts[name] for name in names)
+    for name, kind, recorded, data in tqdm(bag.reader.raw(names), bag.name, total, disable=None, leave=False):
+        time, topic = max(recorded + bag.recording_offset, 0), names[name]
+        if is_first and (links := _static_links(bag)):
+            yield Message(time, topics.STATIC_TRANSFORMS, serializing.transforms(time, links))
+        is_first = False
+        if name == bag.topics.image:
+            yield from _of_image(bag, Message(time, topic, Serialized(kind, data)), as_jpeg)
+        else:
+            yield Message(time, topic, Serialized(kind, data))
+
+
+def _of_image(bag: Bag, message: Message, as_jpeg: bool) -> Iterator[Message]:
+    time, topic, (kind, data) = message
+    picture: Any = TYPES.deserialize_cdr(data, kind)
+    stamp, frame = nanoseconds(picture.header.stamp), bag.camera_frame
+    if picture.header.frame_id.lstrip("/") != frame:
+        return
+    if camera := bag.optics.camera:
+        yield Message(time, topics.CAMERA_INFO, serializing.camera_info(stamp, camera, frame))
+    if as_jpeg and topic == topics.IMAGE:
+        try:
+            message = _picture(time, stamp, decode_message(picture).image, True, frame)
+        except ImageError:  # kept as an empty picture, so that the indices hold
+            message = Message(time, topics.COMPRESSED, serializing.jpeg(stamp, b"", frame))
+    yield message
 
 
 def _new_names(bag: Bag) -> dict[str, str]:
@@ -129,7 +128,7 @@ def _static_links(bag: Bag) -> serializing.Links:
     tree, base, camera, mount = bag.poses.tree, bag.poses.base, bag.camera_frame, bag.optics.mount
     static = {child: link for child, link in tree.links.items() if link.is_static}
     links = {(link.parent, child): pose for child, link in static.items() if (pose := link.at(0)) is not None}
-    if mount and camera and mount != tree.mount_of(camera, base):
+    if mount and camera and mount != tree.mount_of(camera, base) and not bag.is_on_joint:
         links = {pair: pose for pair, pose in links.items() if pair[1] != camera}
         links[base, camera] = mount.matrix(is_optical=True)
     return links

@@ -1,5 +1,7 @@
 """Pose files: TUM or KITTI rows."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Iterable
@@ -10,52 +12,95 @@ import numpy as np
 
 from placewise_core.cameras import FROM_OPTICAL, Mount, planar
 from placewise_core.errors import FileError
-from placewise_core.geometry import FARTHEST, Pose
+from placewise_core.geometry import FARTHEST, ORIGIN, Pose
+from placewise_core.odometry import MAX_GAP_SECONDS
 from placewise_core.tables import read_text
 
 TUM_COLUMNS, KITTI_COLUMNS = 8, 12
 TUM_NAMES = ["x", "y", "z", "qx", "qy", "qz", "qw"]
 LATEST_SECONDS = 2**31
+SAME_MOMENT = 0.02  # seconds
+REPEATED_SHARE = 0.02  # of the rows; more mean that the stamps have lost digits
 EXPECTED = "expected 8 numbers (TUM) or 12 (KITTI), with a point as the decimal mark"
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    poses: list[Pose]
-    stamps: list[float] | None
+    """Poses in a frame with z up."""
+
+    matrices: np.ndarray  # 4x4 each; NaN where there is none
+    stamps: np.ndarray | None
     is_optical: bool  # the poses are the camera's, not the base's
 
-    def of_base(self, mount: Mount | None) -> list[Pose]:
-        to_base = planar(mount).inverse()
-        return [pose.after(to_base) for pose in self.poses] if mount and self.is_optical else self.poses
+    def __len__(self) -> int:
+        return len(self.matrices)
+
+    def of_base(self, mount: Mount | None) -> list[Pose | None]:
+        forward = self.matrices[:, :, 2 if self.is_optical else 0]
+        rows = np.column_stack([self.matrices[:, :2, 3], np.arctan2(forward[:, 1], forward[:, 0])])
+        to_base = planar(mount).inverse() if mount and self.is_optical else ORIGIN
+        return [Pose(*row).after(to_base) if math.isfinite(row[0]) else None for row in rows.tolist()]
+
+    def at(self, stamps: np.ndarray) -> Trajectory:
+        """Interpolated. There is no pose outside the trajectory, or in a gap of it."""
+        from scipy.spatial.transform import Rotation, Slerp  # slow to import
+
+        own = self.stamps
+        assert own is not None
+        matrices = np.full((len(stamps), 4, 4), np.nan)
+        if len(own) > 1:
+            after = own.searchsorted(stamps).clip(1, len(own) - 1)
+            is_bridged = own[after] - own[after - 1] <= max(MAX_GAP_SECONDS, 2.5 * np.median(np.diff(own)))
+            nearest = np.minimum(np.abs(own[after] - stamps), np.abs(own[after - 1] - stamps))
+            known = (is_bridged & (own[0] <= stamps) & (stamps <= own[-1])) | (nearest <= SAME_MOMENT)
+            times = stamps[known].clip(own[0], own[-1])
+            matrices[known] = np.eye(4)
+            if known.any():
+                matrices[known, :3, :3] = Slerp(own, Rotation.from_matrix(self.matrices[:, :3, :3]))(
+                    times
+                ).as_matrix()
+            for axis in range(3):
+                matrices[known, axis, 3] = np.interp(times, own, self.matrices[:, axis, 3])
+        return Trajectory(matrices, stamps, self.is_optical)
 
 
-def read_trajectory(path: Path) -> Trajectory:
-    from scipy.spatial.transform import Rotation  # slow to import
-
-    rows = _read_rows(path)
+def read_trajectory(path: Path, has_twist: bool = False) -> Trajectory:
+    """With `has_twist`, TUM rows may go on with six velocities."""
+    rows = _read_rows(path, has_twist)
     if np.abs(rows[:, 1:]).max() > FARTHEST:
         raise FileError(path, "holds a position too large to be in metres")
     if rows.shape[1] == KITTI_COLUMNS:
-        matrices = FROM_OPTICAL @ rows.reshape(-1, 3, 4)
-        if not np.allclose(np.linalg.det(matrices[:, :, :3]), 1, atol=0.05):
+        matrices = np.tile(np.eye(4), (len(rows), 1, 1))
+        matrices[:, :3] = FROM_OPTICAL @ rows.reshape(-1, 3, 4)
+        if not np.allclose(np.linalg.det(matrices), 1, atol=0.05):
             raise FileError(path, "its 12 numbers are not KITTI's 3x4 pose matrix, row by row")
-        return Trajectory(_planar(matrices[:, :, 3], matrices[:, :, 2]), None, True)
+        return Trajectory(matrices, None, True)
+    stamps, matrices = tum_poses(path, rows)
+    spread = np.ptp(matrices[:, :3, 3], axis=0)
+    if spread[2] > max(1.0, *spread[:2]):
+        raise FileError(path, "the route runs along z; TUM rows must be in a frame with z up")
+    x_up, y_up, z_up = matrices[:, 2, :3].mean(axis=0)
+    is_optical = y_up < -0.3 and abs(x_up) < 0.5 and z_up < 0.7  # y points down, and z ahead or down
+    if not is_optical and z_up < 0.7:
+        raise FileError(path, "its poses are not upright: expected qx qy qz qw, in a frame with z up")
+    return Trajectory(matrices, stamps, bool(is_optical))
+
+
+def tum_poses(path: Path, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stamps and 4x4 poses of a file's rows. Of rows that share a stamp, the first is kept."""
+    from scipy.spatial.transform import Rotation  # slow to import
+
     if not 0 <= rows[:, 0].min() <= rows[:, 0].max() < LATEST_SECONDS:
         raise FileError(path, "the stamps in the first column must be in seconds, from 0 on")
-    if (np.diff(rows[:, 0]) <= 0).any():
+    steps = np.diff(rows[:, 0])
+    if (steps < 0).any() or np.count_nonzero(steps == 0) > REPEATED_SHARE * len(rows):
         raise FileError(path, "the stamps in the first column must increase")
     if not np.allclose(np.linalg.norm(rows[:, 4:], axis=1), 1, atol=0.05):
         raise FileError(path, "the last four columns must be a unit quaternion: qx qy qz qw")
-    axes = Rotation.from_quat(rows[:, 4:]).as_matrix()
-    spread = np.ptp(rows[:, 1:4], axis=0)
-    if spread[2] > max(1.0, *spread[:2]):
-        raise FileError(path, "the route runs along z; TUM rows must be in a frame with z up")
-    is_optical = axes[:, 2, 1].mean() < -0.7  # the y axis points down
-    if not is_optical and axes[:, 2, 2].mean() < 0.7:
-        raise FileError(path, "its poses are not upright: expected qx qy qz qw, in a frame with z up")
-    poses = _planar(rows[:, 1:4], axes[:, :, 2 if is_optical else 0])
-    return Trajectory(poses, rows[:, 0].tolist(), bool(is_optical))
+    rows = rows[np.append(True, steps > 0)]
+    matrices = np.tile(np.eye(4), (len(rows), 1, 1))
+    matrices[:, :3, :3], matrices[:, :3, 3] = Rotation.from_quat(rows[:, 4:]).as_matrix(), rows[:, 1:4]
+    return rows[:, 0], matrices
 
 
 def write_trajectory(path: Path, stamps: Iterable[float], poses: Iterable[Pose]) -> None:
@@ -66,12 +111,7 @@ def write_trajectory(path: Path, stamps: Iterable[float], poses: Iterable[Pose])
     path.write_text("# stamp x y z qx qy qz qw\n" + "".join(rows))
 
 
-def _planar(positions: np.ndarray, forward: np.ndarray) -> list[Pose]:
-    yaws = np.arctan2(forward[:, 1], forward[:, 0])
-    return [Pose(*row) for row in np.column_stack([positions[:, :2], yaws]).tolist()]
-
-
-def _read_rows(path: Path) -> np.ndarray:
+def _read_rows(path: Path, has_twist: bool) -> np.ndarray:
     rows: list[np.ndarray] = []
     order: list[int] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
@@ -80,6 +120,7 @@ def _read_rows(path: Path) -> np.ndarray:
         if not cells or is_heading:
             order = order if rows else _column_order(line) or order
             continue
+        cells = cells[:TUM_COLUMNS] if has_twist else cells
         try:
             rows.append(np.asarray_chkfinite(cells, float))
         except ValueError as error:

@@ -13,11 +13,12 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from placewise_core.cameras import Camera
 from placewise_core.messages import IMAGE_TYPES, camera_from_info, camera_info_beside, seconds
 from placewise_core.meter import Meter
-from placewise_core.ros.subscriptions import LATCHED, subscribe_in_batches
+from placewise_core.ros.sources import SourceFilter
+from placewise_core.ros.subscriptions import LATCHED, Received, subscribe_in_batches
 from placewise_core.ros.topics import CAMERA_INFO, IMAGE, PLAYER
 
 DEPTH = 8  # so that frames are counted even if they are dropped
-RECENT_STAMPS = 30
+RECENT_STAMPS, RECENT_INFOS = 30, 8
 PLAYERS = {PLAYER, "rosbag2_player"}
 
 
@@ -28,11 +29,13 @@ class CameraInput:
     frames from a reliable camera, so neither will do for both.
     """
 
-    def __init__(self, node: Node, callback: Callable[[bool], None]) -> None:
-        """The callback learns that images have come, and whether they are new."""
+    def __init__(self, node: Node, callback: Callable[[float], None]) -> None:
+        """The callback learns that images have come, and the stamp of the last."""
         self.waiting: deque[Any] = deque(maxlen=2)  # those that no newer one follows
         self.started, self.received, self.described = time.monotonic(), Meter(), Meter()
         self.calibration: Camera | None = None
+        self.sources = SourceFilter(lambda: node.count_publishers(self.choice[0]))
+        self._infos_heard: deque[CameraInfo] = deque(maxlen=RECENT_INFOS)
         self.stamps: deque[float] = deque(maxlen=RECENT_STAMPS)
         self.frame = ""
         self._node, self._callback = node, callback
@@ -96,18 +99,30 @@ class CameraInput:
         qos = LATCHED if self._is_latched else lossy
         return subscribe_in_batches(self._node, CameraInfo, self.info_topic, self._on_infos, qos)
 
-    def _on_images(self, messages: list[Any]) -> None:
-        """A driver that has hung may go on repeating its last frame, so only another stamp is new."""
-        before = self.stamps[-1] if self.stamps else None
+    def _on_images(self, batch: list[Received]) -> None:
+        self.received.tick(len(batch))
+        messages = [
+            message for message, number in batch if self.sources.accepts(message.header.frame_id, number)
+        ]
         for message in messages:
             self.stamps.append(stamp := seconds(message.header.stamp))
             while self.waiting and seconds(self.waiting[-1].header.stamp) <= stamp:
                 self.waiting.pop()
             self.waiting.append(message)
-        self.received.tick(len(messages))
-        self.frame = messages[-1].header.frame_id
-        self._callback(stamp != before or not stamp)
+        if messages:
+            self.frame = messages[-1].header.frame_id
+            self._choose_calibration()
+            self._callback(stamp)
 
-    def _on_infos(self, messages: list[CameraInfo]) -> None:
-        self.described.tick(len(messages))
-        self.calibration = camera_from_info(messages[-1], self.topic)
+    def _on_infos(self, batch: list[Received]) -> None:
+        self.described.tick(len(batch))
+        self._infos_heard.extend(info for info, _ in batch)
+        self._choose_calibration()
+
+    def _choose_calibration(self) -> None:
+        """The newest. Where two cameras share the topics, only one with an image's header is sure to fit."""
+        for info in reversed(self._infos_heard):
+            is_own = info.header.frame_id == self.frame and seconds(info.header.stamp) in self.stamps
+            if is_own or not (self.calibration and self.sources.has_others):
+                self.calibration = camera_from_info(info, self.topic)
+                return

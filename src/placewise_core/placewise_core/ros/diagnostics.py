@@ -1,5 +1,8 @@
 """Reports problems on /diagnostics, and in the log when they begin."""
 
+import math
+import re
+import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -11,6 +14,19 @@ from placewise_core.ros.health import Problem
 from placewise_core.ros.topics import DIAGNOSTICS, QUEUE
 
 HARDWARE_ID = "placewise"
+OVER_AFTER_SECONDS = 60.0
+
+
+class ProblemLog:
+    """Keeps a problem to one line of the log, even if it comes and goes or its figures change."""
+
+    def __init__(self) -> None:
+        self._last_seen: dict[str, float] = {}
+
+    def is_news(self, subject: str) -> bool:
+        subject, now = re.sub(r"[\d.]+", "", subject), time.monotonic()
+        before, self._last_seen[subject] = self._last_seen.get(subject, -math.inf), now
+        return now - before > OVER_AFTER_SECONDS
 
 
 class Report(NamedTuple):
@@ -18,12 +34,13 @@ class Report(NamedTuple):
     part: str
     values: Mapping[str, object]
     problems: Iterable[Problem]
+    speakers: Mapping[str, Node] = {}  # the node that logs a subject, if that is another
 
 
 class Diagnostics:
-    def __init__(self, host: Node) -> None:
+    def __init__(self, host: Node, log: ProblemLog) -> None:
         self._host, self._publisher = host, host.create_publisher(DiagnosticArray, DIAGNOSTICS, QUEUE)
-        self._logged: dict[str, set[str]] = {}
+        self._log = log
 
     def close(self) -> None:
         self._host.destroy_publisher(self._publisher)
@@ -35,9 +52,8 @@ class Diagnostics:
     def _status(self, report: Report) -> DiagnosticStatus:
         name, problems = f"{report.node.get_fully_qualified_name()[1:]}: {report.part}", dict(report.problems)
         for subject, sentence in problems.items():
-            if subject not in self._logged.get(name, ()):
-                report.node.get_logger().warning(sentence)
-        self._logged[name] = set(problems)
+            if self._log.is_news(f"{report.part} {subject}"):
+                report.speakers.get(subject, report.node).get_logger().warning(sentence)
         return DiagnosticStatus(
             level=DiagnosticStatus.WARN if problems else DiagnosticStatus.OK,
             name=name,

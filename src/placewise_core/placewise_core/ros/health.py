@@ -1,25 +1,31 @@
 """What is wrong with a robot's topics and clock, and what to do about it."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
 
 from placewise_core.cameras import Mount
+from placewise_core.freshness import OTHER_CLOCK_SECONDS
 from placewise_core.limits import MAX_FRAME_RATE
 from placewise_core.messages import IMAGE_TYPES
 from placewise_core.optics import is_steep
 from placewise_core.ros.camera import CameraInput
 from placewise_core.ros.robot import RobotInput
+from placewise_core.ros.timers import ros_time
 from placewise_core.ros.topics import CLOCK, VELOCITY
 from placewise_core.ros.transport import loss_remedy
+from placewise_core.video_codecs import VIDEO_TYPES, video_remedy
 
 Problem = tuple[str, str]  # a subject that stays the same while the problem lasts, and a sentence
 
 PATIENCE_SECONDS = 3.0
 LEAST_DELIVERED, LEAST_FRAMES = 0.6, 10
-SAME_CLOCK_SECONDS = 30.0
+OPTIONAL = ("camera info", "mount", "odometry")  # the subjects of inputs that some nodes do without
+# These take whatever type is published, so they do not show what the base wants.
+TOOLS = ("_ros2cli", "foxglove_bridge", "rosbag2_recorder", "rqt_gui")
 
 
 def sensor_problems(
@@ -28,11 +34,16 @@ def sensor_problems(
     if time.monotonic() - camera.started < PATIENCE_SECONDS:
         return
     yield from _clock_problems(node, camera)
+    for topic, sources in ((camera.choice[0], camera.sources), (robot.odometry_topic, robot.sources)):
+        if rival := sources.rival():
+            yield f"two on {topic}", f"two sources publish on {topic}; {rival}. Give each a topic of its own"
     if camera.received.silence > PATIENCE_SECONDS:
         others = _published(node, IMAGE_TYPES)
         lost = f". Its camera info arrives, so they may be too large: {loss_remedy()}" * bool(
             camera.sent_rate()
         )
+        if (videos := _published(node, VIDEO_TYPES)) != "none":
+            lost = f". On {videos} {video_remedy('H.264, Theora or other')}"
         yield "images", f"no images on {camera.topic}; image topics with a publisher: {others}{lost}"
     elif max(camera.received.count, camera.described.count) >= LEAST_FRAMES:
         yield from _rate_problems(camera)
@@ -43,10 +54,22 @@ def sensor_problems(
 def velocity_problems(node: Node, is_stamped: bool) -> Iterator[Problem]:
     ours, other = (TwistStamped, Twist) if is_stamped else (Twist, TwistStamped)
     topic = node.resolve_topic_name(VELOCITY)
-    wanted = {info.topic_type.rpartition("/")[2] for info in node.get_subscriptions_info_by_topic(topic)}
-    if other.__name__ in wanted:
+    if _wanted_velocities(node)[other.__name__]:
         remedy = f"set enable_stamped_cmd_vel to {str(not is_stamped).lower()}"
         yield "cmd_vel", f"a subscriber of {topic} wants {other.__name__}, not {ours.__name__}: {remedy}"
+
+
+def wants_stamped_velocity(node: Node, otherwise: bool) -> bool:
+    """As most subscribers of `cmd_vel` do."""
+    wanted = _wanted_velocities(node)
+    return (
+        otherwise if wanted["TwistStamped"] == wanted["Twist"] else wanted["TwistStamped"] > wanted["Twist"]
+    )
+
+
+def _wanted_velocities(node: Node) -> Counter[str]:
+    subscribers = node.get_subscriptions_info_by_topic(node.resolve_topic_name(VELOCITY))
+    return Counter(s.topic_type.rpartition("/")[2] for s in subscribers if not s.node_name.startswith(TOOLS))
 
 
 def _rate_problems(camera: CameraInput) -> Iterator[Problem]:
@@ -62,7 +85,9 @@ def _optics_problems(camera: CameraInput, robot: RobotInput, mount: Mount | None
     if not camera.calibration:
         cause = f"{'unusable' if camera.described.count else 'no'} camera info on {camera.info_topic}"
         yield "camera info", f"{cause}; the camera is taken to be the map's. Calibrate it"
-    if not mount:
+    if not mount and robot.is_on_joint(camera.frame):
+        yield "mount", f"TF has stopped giving the pose of '{camera.frame}', so its frames are skipped"
+    elif not mount:
         cause = f"tf_static does not join '{camera.frame}' to '{robot.base}'"
         yield "mount", f"{cause}; set camera_mount unless the camera is mounted as on the map"
     elif is_steep(mount):
@@ -78,10 +103,10 @@ def _odometry_problems(node: Node, camera: CameraInput, robot: RobotInput) -> It
 
 
 def _clock_problems(node: Node, camera: CameraInput) -> Iterator[Problem]:
-    is_simulated, now = node.get_parameter("use_sim_time").value, node.get_clock().now().nanoseconds * 1e-9
+    is_simulated, now = node.get_parameter("use_sim_time").value, ros_time(node)
     if is_simulated and not (now and node.count_publishers(CLOCK)):
         yield "clock", f"use_sim_time is on, but nothing publishes {CLOCK}; turn it off, or play with --clock"
-    elif camera.received.silence < 1 and abs(apart := camera.stamps[-1] - now) > SAME_CLOCK_SECONDS:
+    elif camera.received.silence < 1 and abs(apart := camera.stamps[-1] - now) > OTHER_CLOCK_SECONDS:
         stamped = f"images are stamped {apart:+.0f} s from"
         if not camera.stamps[-1]:
             yield "clock", "the camera's driver does not stamp its images, so no odometry matches them"

@@ -1,7 +1,7 @@
 """Counts what becomes of a camera's frames, and sums that up for diagnostics."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from rclpy.node import Node
 
@@ -10,7 +10,7 @@ from placewise_core.errors import ImageError
 from placewise_core.meter import Meter
 from placewise_core.ros.camera import CameraInput
 from placewise_core.ros.diagnostics import Report
-from placewise_core.ros.health import PATIENCE_SECONDS, Problem, sensor_problems
+from placewise_core.ros.health import OPTIONAL, PATIENCE_SECONDS, Problem, sensor_problems
 from placewise_core.ros.robot import RobotInput
 
 LEAST_RATE = 5.0  # frames a second that the planner needs to move smoothly
@@ -31,7 +31,10 @@ class FrameMonitor:
         self._damaged.tick()
         self._damage = f"skipped frame {self._damaged.count}: {error}"
 
-    def report(self, device: str, late_frames: int, mount: Mount | None) -> Report:
+    def report(
+        self, needs: Mapping[Node, Sequence[str]], device: str, late_frames: int, mount: Mount | None
+    ) -> Report:
+        """A problem with an optional input goes to the first node that needs it, any other to the last."""
         figures = {
             "topic": self._camera.choice[0],
             "device": device,
@@ -42,7 +45,9 @@ class FrameMonitor:
             "damaged frames": self._damaged.count,
             "late frames": late_frames,
         }
-        return Report(self._node, "camera", figures, self._problems(mount))
+        speakers = {subject: node for node in reversed(list(needs)) for subject in needs[node]}
+        problems = [each for each in self._problems(mount) if each[0] in speakers or each[0] not in OPTIONAL]
+        return Report(list(needs)[-1], "camera", figures, problems, speakers)
 
     def _problems(self, mount: Mount | None) -> Iterator[Problem]:
         yield from sensor_problems(self._node, self._camera, self._robot, mount)

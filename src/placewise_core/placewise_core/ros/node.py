@@ -38,6 +38,7 @@ class FrameNode(LifecycleNode):
 
     NAME: str
     SETTINGS: Sequence[Setting] = ()
+    NEEDS: Sequence[str] = ()  # those of the optional inputs whose problems it reports
 
     def __init__(self, feed: FrameFeed, overrides: Sequence[Parameter] = ()) -> None:
         super().__init__(self.NAME, parameter_overrides=list(overrides))
@@ -60,11 +61,19 @@ class FrameNode(LifecycleNode):
     def process(self, header: Header, frame: Frame, features: Features) -> None:
         raise NotImplementedError
 
-    def hear_odometry(self, pose: Pose) -> None:
+    @property
+    def owes_answer(self) -> bool:
+        """Whether a client still waits, so that the process must not end yet."""
+        return False
+
+    def hold(self, is_held: bool) -> None:
+        """Keep the robot still while any node of the process changes its state."""
+
+    def hear_odometry(self, pose: Pose, stamp: float) -> None:
         """Each new reading, for the base."""
 
-    def hear_camera(self) -> None:
-        """Each new image as it comes, whether or not it gets processed."""
+    def hear_camera(self, stamp: float) -> None:
+        """Each image as it comes, whether or not it gets processed."""
 
     def problems(self) -> Iterable[Problem]:
         return ()
@@ -144,7 +153,8 @@ class FrameNode(LifecycleNode):
 
     def unload(self) -> None:
         self._pause()
-        self.on_unload.close()
+        with self.feed.holding_still():
+            self.on_unload.close()
         self.heads, self.is_configured = [], False
 
     def _pause(self) -> None:
@@ -155,7 +165,8 @@ class FrameNode(LifecycleNode):
 
     def _attempt(self, step: Callable[[], None]) -> bool:
         try:
-            step()
+            with self.feed.holding_still():
+                step()
         except Exception as error:  # rclpy would swallow it without a word
             self.failure = str(error) if isinstance(error, PlacewiseError) else repr(error)
             if self.executor:  # otherwise the process is still starting, and exits with the message

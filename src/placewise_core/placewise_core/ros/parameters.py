@@ -28,13 +28,13 @@ class Setting:
     default: bool | int | float | str
     description: str
     limits: tuple[float, float] | None = None
-    takes_lists: bool = False
+    takes_other_types: bool = False
 
     def declare(self, node: Node) -> None:
         value = overrides_of(node).get(self.name, self.default)
         if isinstance(self.default, float) and type(value) is int:  # people write 60 for 60.0
             value = float(value)
-        if type(value) is not type(self.default) and not self.takes_lists:
+        if type(value) is not type(self.default) and not self.takes_other_types:
             expected = type(self.default).__name__.replace("str", "string")
             raise PlacewiseError(f"{node.get_name()}: {self.name} takes one {expected}, not {value!r}")
         try:
@@ -45,7 +45,7 @@ class Setting:
             ) from error
 
     def _descriptor(self) -> ParameterDescriptor:
-        descriptor = ParameterDescriptor(description=self.description, dynamic_typing=self.takes_lists)
+        descriptor = ParameterDescriptor(description=self.description, dynamic_typing=self.takes_other_types)
         if self.limits and isinstance(self.default, float):
             low, high = map(float, self.limits)
             descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]

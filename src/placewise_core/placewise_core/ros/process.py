@@ -1,8 +1,10 @@
 """Runs nodes in a process until it is asked to stop."""
 
+import logging
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -19,7 +21,22 @@ from placewise_core.ros.node import FrameNode
 from placewise_core.ros.parameters import misspelt_sections, unused_parameters
 from placewise_core.ros.transport import large_messages
 
-WAKE_SECONDS = 0.5
+WAKE_SECONDS = 0.1
+PARTING_SECONDS = 0.5  # for a goal's result to be delivered
+
+
+class NodeLogHandler(logging.Handler):
+    """Passes what the libraries of Placewise log on to a node's logger."""
+
+    def __init__(self, node: FrameNode) -> None:
+        super().__init__()
+        self._logger = node.get_logger()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            self._logger.warning(record.getMessage())
+        else:
+            self._logger.info(record.getMessage())
 
 
 @contextmanager
@@ -44,6 +61,9 @@ def run_nodes(
         feed, executor = FrameFeed(), SingleThreadedExecutor()
         for kind in kinds:
             stack.callback(kind(feed, parameters).unload)
+        library_log = logging.getLogger("placewise_core")
+        library_log.setLevel(logging.INFO)
+        library_log.handlers, library_log.propagate = [NodeLogHandler(feed.nodes[-1])], False
         for node in feed.nodes:
             node.mistakes += unused_parameters(node, feed.nodes)
         feed.nodes[0].mistakes += misspelt_sections(arguments)
@@ -55,6 +75,11 @@ def run_nodes(
             executor.add_node(node)
         while not stopping.is_set():
             executor.spin_once(WAKE_SECONDS)
+        deadline = time.monotonic() + PARTING_SECONDS * any(node.owes_answer for node in feed.nodes)
+        for node in feed.nodes:
+            node.unload()
+        while time.monotonic() < deadline:
+            executor.spin_once(PARTING_SECONDS / 10)
 
 
 def run_alone(kind: type[FrameNode]) -> None:

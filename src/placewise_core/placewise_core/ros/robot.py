@@ -1,73 +1,77 @@
-"""The robot's odometry and its fixed frames, for all nodes of a process."""
+"""The robot's odometry and its frames, for all nodes of a process."""
 
-import math
 from collections.abc import Callable
-from functools import lru_cache, partial
 
+import numpy as np
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from tf2_msgs.msg import TFMessage
 
+from placewise_core.cameras import Mount
+from placewise_core.freshness import Freshness
 from placewise_core.geometry import ORIGIN, Pose
 from placewise_core.messages import planar_pose, seconds
 from placewise_core.meter import Meter
 from placewise_core.odometry import OdometryTrack
-from placewise_core.ros.subscriptions import LATCHED, subscribe_in_batches
-from placewise_core.ros.topics import ODOMETRY, STATIC_TRANSFORMS
-from placewise_core.transforms import TransformTree
+from placewise_core.ros.sources import SourceFilter
+from placewise_core.ros.subscriptions import Received, subscribe_in_batches
+from placewise_core.ros.tf_input import KEPT_SECONDS, TransformInput
+from placewise_core.ros.timers import ros_time
+from placewise_core.ros.topics import ODOMETRY
 
-KEPT_SECONDS = 4.0
 QUEUED_READINGS = 50
+LASER_REACH_SECONDS = 0.1  # a scan cannot wait for the next reading of a joint
 
 
 class RobotInput:
-    def __init__(self, node: Node, base_frame: str, on_odometry: Callable[[Pose], None]) -> None:
-        self.odometry, self.readings = OdometryTrack(KEPT_SECONDS), Meter()
+    def __init__(
+        self,
+        node: Node,
+        base_frame: str,
+        on_odometry: Callable[[Pose, float], None],
+        on_tf: Callable[[], None],
+    ) -> None:
+        self.odometry, self.readings, self.freshness = (
+            OdometryTrack(KEPT_SECONDS),
+            Meter(),
+            Freshness("odometry"),
+        )
         self.odometry_topic, self.odometry_frame = node.resolve_topic_name(ODOMETRY), ""
-        self._node, self._on_odometry, self._wanted_base = node, on_odometry, base_frame
-        self._child, self._stamp = "", math.nan
-        # Nav2 keeps a namespaced robot's transforms in its namespace; tf2 does not.
-        names = (node.resolve_topic_name(STATIC_TRANSFORMS), f"/{STATIC_TRANSFORMS}")
-        self._trees = {name: TransformTree() for name in names}
+        self.sources = SourceFilter(lambda: node.count_publishers(self.odometry_topic))
+        self._node, self._on_odometry, self._wanted_base, self._child = node, on_odometry, base_frame, ""
         lossy = QoSProfile(depth=QUEUED_READINGS, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._subscriptions = [
-            subscribe_in_batches(node, Odometry, ODOMETRY, self._on_readings, lossy),
-            *(
-                node.create_subscription(TFMessage, n, partial(self._on_links, n), LATCHED)
-                for n in self._trees
-            ),
-        ]
-        self._look_up()
+        self._subscription = subscribe_in_batches(node, Odometry, ODOMETRY, self._on_readings, lossy)
+        self.tf = TransformInput(node, on_tf)
 
     def close(self) -> None:
-        for subscription in self._subscriptions:
-            self._node.destroy_subscription(subscription)
+        self._node.destroy_subscription(self._subscription)
+        self.tf.close()
 
-    def awaits_frames(self) -> bool:
-        return any(not tree.links and self._node.count_publishers(name) for name, tree in self._trees.items())
+    @property
+    def base(self) -> str:
+        return self.tf.tree.base(self._wanted_base, self._child)
 
-    def _look_up(self) -> None:
-        """A robot with transforms of its own never takes the global ones, which may be another robot's."""
-        tree = next((tree for tree in self._trees.values() if tree.links), TransformTree())
-        self.base = tree.base(self._wanted_base, self._child)
-        self.pose_of = lru_cache(partial(tree.pose_of, base=self.base))
-        self.mount_of = lru_cache(partial(tree.mount_of, base=self.base))
-        self._to_base = tree.planar_pose_of(self.base, self._child) or ORIGIN
+    def is_on_joint(self, frame: str) -> bool:
+        return bool(self.tf.tree.joints(frame, self.base))
 
-    def _on_links(self, topic: str, message: TFMessage) -> None:
-        self._trees[topic].add(message)
-        self._look_up()
+    def pose_of(self, frame: str, stamp: float) -> np.ndarray | None:
+        """On the base, as a 4x4 matrix."""
+        self.tf.follow(frame, self.base)
+        return self.tf.tree.pose_of(frame, self.base, stamp, LASER_REACH_SECONDS)
 
-    def _on_readings(self, messages: list[Odometry]) -> None:
-        """A driver that has hung may go on repeating its last message, so only new stamps count."""
-        for message in messages:
-            if message.child_frame_id != self._child:
-                self._child = message.child_frame_id
-                self._look_up()
+    def mount_of(self, camera: str, stamp: float) -> Mount | None:
+        self.tf.follow(camera, self.base)
+        return self.tf.tree.mount_of(camera, self.base, stamp)
+
+    def _on_readings(self, batch: list[Received]) -> None:
+        for message, number in batch:
             stamp, pose = seconds(message.header.stamp), planar_pose(message.pose.pose)
-            if stamp != self._stamp and pose.is_possible:
-                self._stamp, self.odometry_frame = stamp, message.header.frame_id.lstrip("/")
+            is_followed = self.sources.accepts(
+                f"{message.header.frame_id} to {message.child_frame_id}", number
+            )
+            if is_followed and pose.is_possible and self.freshness.hear(stamp, ros_time(self._node)):
+                self._child, self.odometry_frame = message.child_frame_id, message.header.frame_id.lstrip("/")
+                pose = pose.after(self.tf.tree.planar_pose_of(self.base, self._child) or ORIGIN)
                 self.readings.tick()
-                self.odometry.add(stamp, pose := pose.after(self._to_base))
-                self._on_odometry(pose)
+                self.odometry.add(stamp, pose)
+                self._on_odometry(pose, stamp)

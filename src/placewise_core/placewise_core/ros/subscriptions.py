@@ -1,8 +1,9 @@
 """Ways to subscribe that keep a busy node current and an idle one cheap."""
 
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
@@ -12,19 +13,26 @@ from rclpy.subscription import Subscription
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
+class Received(NamedTuple):
+    message: Any
+    number: int | None  # as its publisher counts, if the middleware says
+
+
 def subscribe_in_batches(
-    node: Node, kind: type, topic: str, callback: Callable[[list[Any]], None], qos: QoSProfile
+    node: Node, kind: type, topic: str, callback: Callable[[list[Received]], None], qos: QoSProfile
 ) -> Subscription:
     """The callback gets all that is queued. The executor would take one message at a time."""
 
-    def receive(first: Any) -> None:
-        batch = [first]
+    def receive(first: Any, info: Mapping[str, Any]) -> None:
+        batch = [(first, info)]
         with subscription.handle:
             while len(batch) <= qos.depth and (taken := subscription.handle.take_message(kind, False)):
-                batch.append(taken[0])
-        callback(batch)
+                batch.append(taken)
+        callback([Received(message, about.get("publication_sequence_number")) for message, about in batch])
 
-    subscription = node.create_subscription(kind, topic, receive, qos)
+    # Humble gives a callback no information about its message.
+    receiver: Any = receive if hasattr(Subscription, "CallbackType") else partial(receive, info={})
+    subscription = node.create_subscription(kind, topic, receiver, qos)
     return subscription
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-import cv2
 import numpy as np
 
 from placewise_core.geometry import Pose
+from placewise_core.images import encode_png
 from placewise_sim.worlds.conditions import CONDITIONS, Triple
 from placewise_sim.worlds.route import Route
 
@@ -79,7 +79,7 @@ class Scenery:
 
     def save(self, texture: np.ndarray) -> Path:
         path = self.folder / f"texture_{len(list(self.folder.iterdir()))}.png"
-        cv2.imwrite(str(path), texture)
+        path.write_bytes(encode_png(texture))
         return path
 
 

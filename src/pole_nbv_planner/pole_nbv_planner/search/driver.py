@@ -1,7 +1,10 @@
 """One move, closed on odometry and kept within the limits of speed and acceleration."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
+
+import numpy as np
 
 from placewise_core.geometry import Pose, wrap_angle
 from pole_nbv_planner.search.limits import Limits
@@ -11,6 +14,7 @@ STALL_SLACK = 0.5
 REACTION_SECONDS = 0.3  # from a scan to the wheels
 MAX_CURVATURE = 1.5  # per metre
 STEERING_GAIN = 1.5
+REMEMBERED_TICKS = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Driver:
             else (limits.max_speed, limits.max_acceleration)
         )
         self._rate = self._steering = 0.0
+        self._history: deque[tuple[float, float]] = deque(maxlen=REMEMBERED_TICKS)  # times, and `_commanded`
+        self._unreported = 0.0  # commanded since the odometry's stamp
 
     @property
     def velocity(self) -> tuple[float, float]:
@@ -45,7 +51,7 @@ class Driver:
     @property
     def is_stalled(self) -> bool:
         """Either the robot is stuck or it is moving unmeasured."""
-        return self._commanded > STALL_SLACK + 3 * self.done
+        return self._commanded - self._unreported > STALL_SLACK + 3 * self.done
 
     def cut_short(self) -> None:
         self._goal = 0.0
@@ -54,12 +60,18 @@ class Driver:
         """Stop at once; the move goes on with the next `advance`."""
         self._rate = self._steering = 0.0
 
-    def advance(self, pose: Pose, elapsed: float, room: float) -> None:
-        """`room` is how much further it is safe to go. Only a lack of it brakes harder than the limit."""
+    def advance(self, pose: Pose, stamp: float, now: float, elapsed: float, room: float) -> None:
+        """`room` is how far it is safe to go from the odometry's `pose`, which dates from `stamp`.
+
+        Only a lack of room brakes harder than the limit.
+        """
         # Any displacement counts, so that a miswired or jumping odometry shortens the move.
         self.done += self._pose.angle_to(pose) if self.move.is_turn else self._pose.distance_to(pose)
         self._commanded += self._rate * elapsed
-        self._pose, left = pose, self._goal - self.done
+        self._history.append((now, self._commanded))
+        times, totals = np.transpose(self._history)
+        self._unreported = self._commanded - float(np.interp(stamp, times, totals))
+        self._pose, left, room = pose, self._goal - self.done - self._unreported, room - self._unreported
         if has_arrived := min(left, room) < ARRIVED:
             self.cut_short()
         wanted = 0.0 if has_arrived else min(self._top_rate, self._stoppable(left, elapsed))

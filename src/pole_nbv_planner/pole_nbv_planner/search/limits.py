@@ -13,3 +13,4 @@ class Limits:
     max_turn_acceleration: float = 2.0
     robot_radius: float = 0.25
     allow_blind_moves: bool = False
+    inf_is_valid: bool = False

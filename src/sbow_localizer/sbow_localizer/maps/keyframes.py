@@ -107,11 +107,12 @@ def check_size(name: object, keyframes: int) -> None:
 
 
 def choose_keyframes(frames: Iterable[Located]) -> Iterator[Located]:
-    """Frames some way apart, or every frame if they have no poses."""
+    """Frames whose cameras are some way apart, or every frame if they have no poses."""
     last = None
     for frame in frames:
-        if not (last and frame.true_pose) or _are_apart(last, frame.true_pose):
-            last = frame.true_pose
+        camera = frame.true_pose and frame.true_pose.after(planar(frame.mount))
+        if not (last and camera) or _are_apart(last, camera):
+            last = camera
             yield frame
 
 

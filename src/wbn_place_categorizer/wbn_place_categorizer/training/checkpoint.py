@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from placewise_core.storage import replacing
+from placewise_core.drafts import replacing
 
 LEAST_INTERVAL = 5.0  # seconds
 SAVING_SHARE = 0.05  # of the time, at most
