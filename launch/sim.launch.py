@@ -74,7 +74,7 @@ def generate_launch_description() -> LaunchDescription:
         simulate,
         map=("", "A map of this world from an earlier run; empty to make one"),
         config=(str(CONFIG / "sim.yaml"), "Parameter file"),
-        world=("campus", "campus, building or street"),
+        world=("campus", "campus, building, offices, offices_upstairs or street"),
         condition=("night", "day, dusk, night or winter"),
         seed=("0", "Chooses the world"),
         output=("sim-output", "Folder for the map and the world"),

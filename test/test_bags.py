@@ -14,14 +14,14 @@ from rosbags.highlevel import AnyReader
 from rosbags.interfaces import QosDurability
 
 from placewise_core import serializing
-from placewise_core.cameras import Mount
+from placewise_core.cameras import Mount, lifted
 from placewise_core.errors import FileError
 from placewise_core.geometry import Pose
 from placewise_core.recordings import Choices, open_recording
 from placewise_core.recordings.bag_writer import write_bag
 from placewise_core.recordings.cold import LABELS, NAME, ODOMETRY
 from placewise_core.recordings.stream import Message
-from placewise_core.serializing import Serialized, lifted
+from placewise_core.serializing import Serialized
 
 FORMATS = Path(os.environ.get("PLACEWISE_FORMATS", ""))
 needs_formats = pytest.mark.skipif(not FORMATS.name, reason="PLACEWISE_FORMATS is not set")

@@ -38,7 +38,7 @@ def test_map_build_and_locate(day, dusk, drive, tmp_path):
     succeed("map", "build", excerpt(day, range(100), tmp_path / "monday"), "-o", path)
     assert "metric map of 100 keyframes" in succeed("map", "info", path)
     rows = table(tmp_path, "locate", path, drive)
-    assert list(rows[0]) == LOCATE
+    assert list(rows[0]) == [*LOCATE, "reason", "floor"]
     assert [row["frame"] for row in rows] == [f"{n:03}.jpg" for n in range(20, 32)]
     assert (rows[-1]["state"], rows[-1]["recording"]) == ("localized", "monday")
     assert [float(rows[-1][name]) for name in ("x", "y", "yaw")] == pytest.approx(dusk.poses[31], abs=1)
@@ -53,7 +53,7 @@ def test_locate_scores_a_drive_with_poses_and_reports_it(map_file, drive, tmp_pa
     assert "wrong fixes: 0" in output
     page = (tmp_path / "run.html").read_text()
     assert "020&lt;i&gt;.jpg" in page
-    assert page.count("data:image/jpeg") == 24
+    assert page.count("data:image/jpeg") == 12
     assert "wrong fixes: 0" not in succeed(
         "locate", map_file, drive, "--csv", tmp_path / "table.csv", "--tolerance", 0.001
     )
@@ -100,7 +100,7 @@ def test_replay_agrees_with_the_separate_commands(map_file, drive, tmp_path):
     replayed = table(tmp_path, "replay", map_file, drive)
     located, rooms = table(tmp_path, "locate", map_file, drive), table(tmp_path, "rooms", "predict", drive)
     poles = table(tmp_path, "poles", "detect", drive)
-    assert list(replayed[0]) == [*LOCATE, "category", "poles"]
+    assert list(replayed[0]) == [*LOCATE, "category", "poles", "reason", "floor"]
     assert list(rooms[0]) == ["frame", "category", "confidence", *(f"p_{name}" for name in DEFAULT_CLASSES)]
     assert list(poles[0]) == ["frame", "x", "y_top", "y_bottom", "score", "bearing"]
     for row, place, room in zip(replayed, located, rooms, strict=True):

@@ -7,12 +7,12 @@ import pytest
 from helpers import excerpt, placewise, succeed
 
 from placewise_core import serializing
-from placewise_core.cameras import UNDER_THE_CAMERA
+from placewise_core.cameras import UNDER_THE_CAMERA, lifted
 from placewise_core.geometry import ORIGIN, Pose
 from placewise_core.recordings import open_recording
 from placewise_core.recordings.bag_writer import write_bag
 from placewise_core.recordings.stream import Message
-from placewise_core.serializing import CAMERA_FRAME, from_seconds, lifted
+from placewise_core.serializing import CAMERA_FRAME, from_seconds
 from sbow_localizer.maps.map_file import load_map
 
 FRAMES = range(20, 60)  # a straight, then a bend

@@ -27,9 +27,10 @@ def test_a_large_map_opens_beside_what_an_interrupted_save_left(network, day_map
     assert Robot(network).show(day[50])[0].keyframe_index == 50
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_map_of_format_1_opens_whole_and_with_its_own_trunk(network, day, preset):
-    path = SAVED / f"format-1-{preset}.map"
+def test_a_map_of_each_format_opens_whole_and_with_its_own_trunk(network, day, preset, version):
+    path = SAVED / f"format-{version}-{preset}.map"
     keyframes = load_map(path).keyframes
     assert keyframes.poses.tolist() == [pytest.approx(pose, abs=1e-4) for pose in day.poses[28:33]]
     assert keyframes.pictures[4].startswith(b"\xff\xd8")

@@ -20,6 +20,7 @@ def test_the_recorder_drives_the_world_of_the_shipped_sample(tmp_path, day_map, 
     driven = frames[0].true_pose.distance_to(frames[-1].true_pose)
     assert 2.5 < driven < 4.5
     assert frames[0].odometry.distance_to(frames[-1].odometry) == pytest.approx(driven, rel=0.05)
+    assert all(len(frame.scan.returns()) > 20 for frame in frames)
     fix = Localizer(day_map).update(*lookout.see(frames[-1]))
     assert fix.summary.localized
     assert fix.pose.distance_to(frames[-1].true_pose) < 0.1
@@ -36,7 +37,7 @@ def test_the_sample_is_small():
     assert sum(path.stat().st_size for path in SAMPLE.glob("*/*")) <= 5_000_000
 
 
-@pytest.mark.parametrize("world", ["campus", "building"])
+@pytest.mark.parametrize("world", ["campus", "building", "offices"])
 def test_a_world_keeps_its_fabric_and_moves_some_objects(world, tmp_path):
     places = []
     for condition in ("day", "night", "winter"):
@@ -72,7 +73,7 @@ def test_a_lost_robot_finds_itself_in_gazebo_over_ros(tmp_path):
 
 def test_a_trial_charges_failures_the_time_limit_and_pairs_its_starts():
     def outcome(seconds, has_fix=True, error=0.1, noticed=True):
-        return Outcome(Pose(0, 0, 0), "", has_fix, seconds, 1.0, error, 0.0, False, 0, noticed)
+        return Outcome(Pose(0, 0, 0), "", has_fix, seconds, 1.0, error, 0.0, False, 0, noticed, 0)
 
     summary = summarize(
         {

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -23,12 +24,11 @@ from placewise_core.recordings import open_recording
 from placewise_core.recordings.bag_writer import write_bag
 from placewise_core.recordings.calibration import read_kitti_calibration, read_ros_calibration
 from placewise_core.recordings.cold import LABELS, read_rooms
+from placewise_core.recordings.scan_file import read_scans
 from placewise_core.recordings.stream import messages
 from placewise_core.recordings.trajectory import read_trajectory
 from placewise_core.timeline import Timeline
-from sbow_localizer.tracking.belief import Belief
-from sbow_localizer.tracking.evidence import Evidence
-from sbow_localizer.tracking.layout import Layout
+from sbow_localizer.tracking.localizer import Localizer
 from wbn_place_categorizer.data.vpc import read_floors
 from wbn_place_categorizer.temporal import PlaceFilter
 
@@ -50,6 +50,7 @@ TEXTS = {
     b"distortion_model: plumb_bob\ndistortion_coefficients: {data: [0.1,0,0,0,0]}\n",
     (lambda path: read_kitti_calibration(path, 8, 6)): b"P0: 9 0 4 0 0 9 3 0 0 0 1 0\n",
     (lambda path: read_rooms(path.parent.parent)): b"t1.5.jpeg CR-A\nt2.jpeg 2PO1-B\n",
+    read_scans: b"1 0 0 -1 0.5 0.1 9 2 inf 3\n2 0 0 -1 0.5 0.1 9 2 nan 3\n",
     read_floors: b"1/\n9\n1 5 kitchen\n-1 -1 end\n-1 -1 end\n",
 }
 
@@ -172,38 +173,16 @@ def test_time_only_goes_back_with_a_jump(stamps):
         last = passed[-1] if passed else last
 
 
-@seeded
-@given(
-    some.lists(
-        some.tuples(
-            some.none() | poses,
-            arrays(float, 12, elements=some.floats(-45, 45)),
-            some.floats(-20, 20),
-            some.floats(0, 60),
-            some.booleans(),
-        ),
-        max_size=25,
-    ),
-    some.booleans(),
-)
-def test_the_belief_stays_a_distribution_and_agreement_alone_wins_no_fix(views, has_proof):
-    layout, belief = Layout(np.outer(np.arange(12), [0.5, 0, 0]), is_metric=True), Belief.lost(12)
-    for motion, logits, agreement, proof, is_elsewhere in views:
-        best = int(logits.argmax())
-        evidence = Evidence(
-            np.exp(logits),
-            math.exp(agreement),
-            math.exp(proof * has_proof),
-            0,
-            best,
-            best,
-            is_elsewhere,
-            None,
-        )
-        belief = belief.moved(layout, motion).weighed(evidence)
-        assert (belief.places.sum(), belief.places.min() >= 0) == (pytest.approx(1), True)
-        assert 0 <= belief.on_map <= 1
-        assert has_proof or not belief.has_fix
+@settings(seeded, max_examples=15)
+@given(some.lists(some.tuples(some.integers(0, 190), some.none() | poses), max_size=8))
+def test_whatever_the_odometry_says_a_fix_is_right_and_the_belief_a_distribution(day_map, day_views, steps):
+    localizer = Localizer(day_map)
+    for index, odometry in steps:
+        frame, *rest = day_views[index]
+        fix = localizer.update(replace(frame, odometry=odometry), *rest)
+        assert (fix.probabilities.sum(), fix.probabilities.min() >= 0) == (pytest.approx(1), True)
+        assert 0 <= fix.summary.confidence <= 1
+        assert not fix.summary.localized or fix.pose.distance_to(frame.true_pose) < 0.5
 
 
 @seeded

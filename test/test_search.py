@@ -19,7 +19,7 @@ BLIND = replace(LIMITS, allow_blind_moves=True)
 TICK = 0.04
 ANGLES = np.linspace(-2.1, 2.1, 181)
 LOST = BeliefSummary(False, 0.0, 1.0, match=0.2, deviation=1.3)
-FOUND = BeliefSummary(True, 1.0, 0.0, match=1.0, deviation=0.05)
+FOUND = BeliefSummary(True, 1.0, 0.0, match=1.0, deviation=0.05, verified=True)
 
 
 def scan_of(pose, obstacles):
@@ -204,3 +204,18 @@ def test_a_failed_reading_is_not_free_floor():
     search, rows = simulate(limits=replace(LIMITS, inf_is_valid=False), obstacles=[])
     assert not rows[:, 4:].any()
     assert "set inf_is_valid" in search.outcome
+
+
+def test_only_a_verified_fix_ends_a_search():
+    unverified = replace(FOUND, verified=False)
+    search, rows = simulate(believe=lambda pose: FOUND if pose.x > 1 else unverified)
+    assert (search.outcome, rows[-1, 1] > 1) == ("localized", True)
+    search, _ = simulate(believe=lambda pose: unverified)
+    assert not search.is_localized
+    assert "could not be verified" in search.outcome
+
+
+def test_a_frozen_picture_stops_a_search_at_once():
+    search, rows = simulate(believe=lambda pose: replace(LOST, reason="frozen" * (pose.x > 0.5)))
+    assert search.outcome == "the camera's picture is frozen"
+    assert (rows[-1, 1] < 0.6, rows[-1, 4]) == (True, 0)

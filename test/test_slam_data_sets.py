@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from placewise_core.cameras import Mount
+from placewise_core.cameras import Mount, lifted
 from placewise_core.errors import FileError
 from placewise_core.recordings import open_recording
-from placewise_core.serializing import lifted
 
 FRAMES, START = range(36, 46), 1_403_636_000
 MOUNT = Mount(0.2, -0.05, 0.9, 0, 0.1, 0)

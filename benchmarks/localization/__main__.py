@@ -1,176 +1,134 @@
 """Every localization figure, with one set of defaults.
 
-./run python benchmarks/localization DATA [--only PART...] [--method NAME] [--drives FOLDER]
+./run python benchmarks/localization DATA [--only PART...] [--methods NAME...] [--cache FOLDER]
 """
 
 import argparse
 import csv
 import tempfile
-from collections.abc import Callable, Iterable
-from functools import cache
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 import large_maps
 import measures
-import warps
-from methods import METHODS
+import numpy as np
+import routes
+from material import Material
+from methods import METHODS, Floors, Retrieval, map_of
 from threadpoolctl import threadpool_limits
 
 from placewise.sightings import Lookout
-from placewise_core.frames import Frame
-from placewise_core.recordings.folder import ImageFolder
-from placewise_sim import recorder
-from placewise_sim.isolation import isolate
-from sbow_localizer.maps.building import Sighting, build_map
+from placewise_core.images import network_input
+from placewise_core.inference.heads import PICTURE
 from sbow_localizer.tracking.fix import AnyLocalizer
+from sbow_localizer.tracking.localizer import Localizer
 
-TEST_WORLD = 4  # worlds 1 to 3 were used in development, and 0 is the demo's
-PARTS = ("gardens", "nordland", "nclt", "kitti", "street", "large")
-
-
-def row(name: str, methods: dict[str, AnyLocalizer], measure: Callable[..., str], *arguments: object) -> None:
-    print(
-        f"| {name} | {' | '.join(measure(method, *arguments) for method in methods.values())} |", flush=True
-    )
+PARTS = (*routes.DATA_SETS, "recall", "nclt", "kitti", "time", "large")
 
 
 class Benchmark:
-    def __init__(self, data: Path, drives: Path, names: list[str]) -> None:
-        self._data, self._drives, self._names = data, drives, names
-        self._lookout = Lookout(preset="fast" if names == ["fast"] else None)
-        self._drive = cache(lambda name: self._see(ImageFolder(data / name)))
+    def __init__(self, material: Material, names: list[str]) -> None:
+        self._material, self._names = material, names
+        self._floors: Floors = ()
+        self._methods: list[AnyLocalizer] = []
 
-    def gardens(self) -> None:
-        day, night = self._drive("gardens_point/day_right"), self._drive("gardens_point/night_right")
-        methods = self._methods([(warps.calibrated(frame), *rest) for frame, *rest in day])
-        row("Gardens Point, single frame, within 2", methods, measures.recall, night, 2)
-        row("Gardens Point, in sequence", methods, measures.part_mapped, night, 0)
-        row("Gardens Point, jumps: let go, found again", methods, measures.jumps, night)
-        for half, first in (("first", 0), ("second", 100)):
-            half_methods = self._methods(day[first : first + 100])
-            row(f"Gardens Point, {half} half mapped", half_methods, measures.part_mapped, night, first)
-            row(
-                f"Gardens Point, {half} half mapped, calibration error",
-                half_methods,
-                measures.calibration_error,
-                night,
-                first,
-            )
-        for warp in (
-            warps.turned,
-            warps.tilted,
-            warps.stepped_aside,
-            warps.narrowed,
-            warps.narrowed_unannounced,
-        ):
-            warped, name = self._see(warp(frame) for frame, _, _ in night), warp.__name__.replace("_", " ")
-            row(f"Gardens Point, {name}, single frame", methods, measures.recall, warped, 2)
-            row(f"Gardens Point, {name}, in sequence", methods, measures.part_mapped, warped, 0)
+    def claims(self, data_set: str) -> None:
+        for route in routes.DATA_SETS[data_set](self._material):
+            name = f"{data_set}: {route.name}" + " (held out)" * route.is_held_out
+            self._row(name, route.floors, measures.claims, route)
 
-    def nordland(self) -> None:
-        methods, winter = self._methods(self._drive("nordland/summer")), self._drive("nordland/winter")
-        row("Nordland, single frame, within 1", methods, measures.recall, winter, 1)
-        row("Nordland, after 10 frames, within 1", methods, measures.recall, winter, 1, 10)
-        row("Nordland, in sequence", methods, measures.part_mapped, winter, 0)
+    def recall(self) -> None:
+        for route in routes.gardens(self._material):
+            if "half" in route.name:
+                self._row(
+                    f"gardens: {route.name}, calibration error",
+                    route.floors,
+                    measures.calibration_error,
+                    route,
+                )
+            else:
+                self._row(f"gardens: {route.name}, recall", route.floors, measures.recall, route, 2)
+            if route.name == "by night":
+                self._row("gardens: jumps let go, found again", route.floors, measures.jumps, route.queries)
+        for route in routes.nordland(self._material):
+            if route.is_held_out:
+                self._row(
+                    f"nordland: {route.name}, recall (held out)", route.floors, measures.recall, route, 1
+                )
 
     def nclt(self) -> None:
-        with (self._data / "nclt_seasons" / "offsets.csv").open() as file:
-            truths = {
-                (line["visit"], line["frame"]): float(line["offset_px"]) for line in csv.DictReader(file)
-            }
-        first, *later = sorted({visit for visit, _ in truths})
-        views = [(visit, view) for visit in later for view in self._drive(f"nclt_seasons/{visit}")]
-        offsets = [truths[visit, view[0].name] for visit, view in views]
-        methods = self._methods(self._drive(f"nclt_seasons/{first}"))
-        row(
-            "NCLT seasons: place and offset, median",
-            methods,
-            measures.offsets,
-            [view for _, view in views],
-            offsets,
-        )
+        with (self._material.data / "nclt_seasons" / "offsets.csv").open() as file:
+            truths = {(row["visit"], row["frame"]): float(row["offset_px"]) for row in csv.DictReader(file)}
+        drives = {
+            visit: self._material.drive(f"nclt_seasons/{visit}") for visit in sorted({v for v, _ in truths})
+        }
+        first, *later = drives
+        views = [view for visit in later for view in drives[visit]]
+        offsets = [truths[visit, frame.name] for visit in later for frame, _, _ in drives[visit]]
+        self._row("nclt: place and offset (held out)", [drives[first]], measures.offsets, views, offsets)
 
     def kitti(self) -> None:
-        frames = self._drive("kitti")
-        methods = self._methods(frames[::3])
+        frames = self._material.drive("kitti")
         queries = [each for index, each in enumerate(frames) if index % 3]
-        row("KITTI, pose error", methods, measures.pose_error, queries)
-        row("KITTI, inside the covariance", methods, measures.coverage, queries)
+        self._row("kitti: pose error (held out)", [frames[::3]], measures.pose_error, queries)
 
-    def street(self) -> None:
-        day, beside, across = (self._record(*drive) for drive in (("day", 0.0), ("dusk", 0.5), ("dusk", 2.0)))
-        methods = self._methods(day)
-        row("Street, 0.5 m beside, pose error", methods, measures.pose_error, beside)
-        row("Street, 0.5 m beside, in sequence", methods, measures.metric_claims, beside)
-        row("Street, 0.5 m beside, inside the covariance", methods, measures.coverage, beside)
-        row(
-            "Street, half mapped, in sequence",
-            self._methods(day[: len(day) // 2]),
-            measures.metric_claims,
-            beside,
-        )
-        changes = {
-            w.__name__: self._see(w(frame) for frame, _, _ in beside) for w in (warps.turned, warps.narrowed)
-        }
-        for name, drive in {"2 m beside": across, **changes}.items():
-            row(f"Street, {name}, pose error", methods, measures.pose_error, drive)
-            row(f"Street, {name}, in sequence", methods, measures.metric_claims, drive)
-        row("Street, 2 m beside, inside the covariance", methods, measures.coverage, across)
+    def time(self) -> None:
+        """From a decoded picture to the fix, on one thread."""
+        route, lookout = next(routes.posed(self._material)), Lookout(preset=self._material.preset, threads=1)
+
+        def milliseconds(localizer: AnyLocalizer) -> str:
+            needs_trunk, seconds = isinstance(localizer, Localizer | Retrieval), []
+            for frame, features, _ in route.queries:
+                start, size = time.perf_counter(), features[PICTURE].shape[1::-1]
+                if needs_trunk:
+                    localizer.update(*lookout.see(frame))
+                else:
+                    localizer.update(frame, {PICTURE: network_input(frame.image, frame.rectifier, size)}, ())
+                seconds.append(time.perf_counter() - start)
+            return f"{1000 * np.median(seconds):.0f} ms"
+
+        self._row("posed: kitchen, a frame", route.floors, milliseconds)
 
     def large(self) -> None:
-        day, summer = self._drive("gardens_point/day_right"), self._drive("nordland/summer")
-        streets = [
-            view for name in ("0001TP", "0006R0", "0016E5") for view in self._drive(f"camvid/{name}/images")
-        ]
-        real = build_map(
-            "real", day + summer + streets, preset="fast" if self._names == ["fast"] else "default"
+        drive = self._material.drive
+        day, summer = drive("gardens_point/day_right"), drive("nordland/summer")
+        streets = [view for name in ("0001TP", "0006R0", "0016E5") for view in drive(f"camvid/{name}/images")]
+        real = map_of([day + summer + streets], self._material.preset)
+        winter = list(enumerate(drive("nordland/winter"), len(day)))[len(summer) // 2 :: 8]
+        queries = [(view, truth, 1) for truth, view in winter]
+        for size in (26_000, 260_000):
+            for name, figure in large_maps.measure(real, size, queries, size < 100_000).items():
+                print(f"| {size:,} keyframes: {name} | {figure} |", flush=True)
+
+    def _row(self, name: str, floors: Floors, measure: Callable[..., str], *arguments: object) -> None:
+        if floors is not self._floors:
+            self._floors, self._methods = floors, [METHODS[method](floors) for method in self._names]
+        print(
+            f"| {name} | {' | '.join(measure(method, *arguments) for method in self._methods)} |", flush=True
         )
-        winter = list(enumerate(self._drive("nordland/winter"), len(day)))[len(summer) // 2 :: 4]
-        queries = {
-            "Gardens Point": [
-                (view, truth, 2) for truth, view in enumerate(self._drive("gardens_point/night_right"))
-            ],
-            "Nordland": [(view, truth, 1) for truth, view in winter],
-        }
-        cv2.setNumThreads(1)
-        with threadpool_limits(1):
-            smaller, larger = (
-                large_maps.measure(real, size, queries, size < 100_000) for size in (26_000, 260_000)
-            )
-        print("\n| Keyframes | 26,000 | 260,000 |\n|---|---|---|")
-        for name in smaller:
-            print(f"| {name} | {smaller[name]} | {larger[name]} |")
-
-    def _methods(self, sightings: list[Sighting]) -> dict[str, AnyLocalizer]:
-        return {name: METHODS[name](sightings) for name in self._names}
-
-    def _see(self, frames: Iterable[Frame]) -> list[Sighting]:
-        return list(self._lookout.watch(frames))
-
-    def _record(self, light: str, left: float) -> list[Sighting]:
-        folder = self._drives / f"world{TEST_WORLD}_{light}_{left}"
-        if not folder.exists():
-            isolate()
-            recorder.save_drive(folder, recorder.drive("street", TEST_WORLD, light, left=left))
-        return self._see(ImageFolder(folder))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--drives", type=Path, help="keep the simulated drives here, for the next run")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["default", "sift"])
     parser.add_argument(
-        "--method", choices=METHODS, help="only this; fast has its own trunk, and runs only so"
+        "--cache", type=Path, help="keep features and simulated drives here, for the next run"
     )
     options = parser.parse_args()
-    names = [options.method] if options.method else [name for name in METHODS if name != "fast"]
-    print(f"| Measure | {' | '.join(names)} |\n{'|---' * (len(names) + 1)}|")
-    with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(options.data, options.drives or Path(scratch), names)
+    if "fast" in options.methods and len(options.methods) > 1:
+        parser.error("fast has its own trunk, so it runs alone")
+    print(f"| Measure | {' | '.join(options.methods)} |\n{'|---' * (len(options.methods) + 1)}|")
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+        preset = "fast" if "fast" in options.methods else "default"
+        benchmark = Benchmark(Material(options.data, options.cache or Path(scratch), preset), options.methods)
         for part in options.only:
-            getattr(benchmark, part)()
+            benchmark.claims(part) if part in routes.DATA_SETS else getattr(benchmark, part)()
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,7 @@
-"""Recall on large maps, and what each keyframe takes."""
+"""Recall on large maps, the time of a search, and what each keyframe takes."""
 
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,40 +11,47 @@ from placewise.bench.padding import padded
 from sbow_localizer.maps.building import Sighting
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.maps.map_file import load_map, save_map
-from sbow_localizer.matching.grid_match import match_grids
-from sbow_localizer.matching.view import make_view
-from sbow_localizer.tracking.candidates import find_candidates
+from sbow_localizer.retrieval.block_match import match_blocks
+from sbow_localizer.retrieval.candidates import Retriever
+from sbow_localizer.tracking.view import View, make_view
 
-NO_PLACES = np.zeros(0, int)
+CHUNK = 16  # keyframes, which fit the processor's cache
 Query = tuple[Sighting, int, int]  # with its true keyframe and the tolerance
 
 
-def measure(
-    real: KeyframeMap, size: int, queries: dict[str, Sequence[Query]], exhaustive: bool
-) -> dict[str, str]:
+def measure(real: KeyframeMap, size: int, queries: Sequence[Query], exhaustive: bool) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.map"
         save_map(padded(real, size, Path(folder)), path)
         large = load_map(path)
-        detail = large.edges.size + large.landmarks.nbytes
+        detail = large.edges.size + large.corners.nbytes
         figures = {
             "Search data per keyframe": f"{(path.stat().st_size - detail) / size / 1000:.1f} KB",
             "Verification data per keyframe": f"{detail / size / 1000:.1f} KB",
-            "Picture per keyframe": f"{real.keyframes.pictures.size / len(real.keyframes) / 1000:.1f} KB",
         }
-    for name, group in queries.items():
-        right = []
-        for sighting, truth, tolerance in group:
-            view = make_view(*sighting, large.vocabulary, None)
-            found = find_candidates(large, view, NO_PLACES)
-            best = [found.keyframes[found.similarity.argmax()]]
-            if exhaustive:
-                chunks = np.array_split(large.descriptors, size // 64)
-                best.append(
-                    np.concatenate([match_grids(view.descriptors, c).similarity for c in chunks]).argmax()
-                )
-            right.append(np.abs(np.subtract(best, truth)) <= tolerance)
-        figures[f"Recall, {name}: indexed / exhaustive"] = " / ".join(
-            f"{100 * r:.1f}" for r in np.mean(right, axis=0)
-        )
+    retriever, seconds, right = Retriever(large), [], []
+    views = [make_view(*sighting, large.projection) for sighting, _, _ in queries]
+    for view, (_, truth, tolerance) in zip(views, queries, strict=True):
+        start = time.perf_counter()
+        found = retriever.find(view.descriptors, view.weights)
+        seconds.append(time.perf_counter() - start)
+        right.append(abs(found.keyframes[found.similarity.argmax()] - truth) <= tolerance)
+    figures |= {
+        "Search and re-ranking": f"{1000 * np.median(seconds):.1f} ms",
+        "Recall": f"{100 * np.mean(right):.1f}",
+    }
+    if exhaustive:
+        best = (_best_of_all(large, view) for view in views)
+        right = [
+            abs(each - truth) <= tolerance for each, (_, truth, tolerance) in zip(best, queries, strict=True)
+        ]
+        figures["Recall of an exhaustive search"] = f"{100 * np.mean(right):.1f}"
     return figures
+
+
+def _best_of_all(large: KeyframeMap, view: View) -> int:
+    chunks = (slice(start, start + CHUNK) for start in range(0, len(large.keyframes), CHUNK))
+    matches = (
+        match_blocks(view.descriptors, view.weights, large.descriptors[c], large.masks[c]) for c in chunks
+    )
+    return int(np.concatenate([each.similarity for each in matches]).argmax())

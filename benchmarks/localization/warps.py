@@ -56,3 +56,11 @@ def stepped_aside(frame: Frame, step: float = 1.0, height: float = 1.5, half_wid
     return replace(
         frame, image=cv2.remap(frame.image, columns - camera.fx * step * nearness, rows, cv2.INTER_LINEAR)
     )
+
+
+def dulled(frame: Frame) -> Frame:
+    """Cropped off centre, dimmed and blurred, as another pass with another camera might be."""
+    height, width = frame.image.shape[:2]
+    crop = frame.image[round(0.03 * height) : round(0.91 * height), round(0.09 * width) : round(0.97 * width)]
+    blurred = cv2.GaussianBlur(cv2.resize(crop, (width, height)), (0, 0), width / 400)
+    return replace(frame, image=cv2.convertScaleAbs(blurred, alpha=0.65))

@@ -16,6 +16,7 @@ SAMPLED_BYTES = 4096  # from each end of a file
 # How Placewise's own files look. Maps and models name their kind in their header.
 SIGNATURES = {
     Kind.TABLE: rb"\A\W*frame\W+(stamp\W+state|category\W+confidence|x\W+y_top\W+y_bottom\W+score)\b",
+    Kind.TRAJECTORY: rb"\A# stamp x y z qx qy qz qw, as localized by Placewise\s",
     Kind.REPORT: rb"\A<!doctype html>.* - Placewise</title>",
     Kind.PLOT: rb"Matplotlib",
     Kind.FIGURES: rb'\A(\[\]|\[\s*\{\s*"part":|\{\s*"\w+": \{\s*"episodes":)',

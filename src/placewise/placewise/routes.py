@@ -13,9 +13,9 @@ from pole_nbv_planner.planning.lookup_table import KEPT, LookupTable
 from sbow_localizer.maps.building import Sighting
 from sbow_localizer.maps.map_file import AnyMap
 from sbow_localizer.paper.accumulation import accumulate
-from sbow_localizer.retrieval import similarities
+from sbow_localizer.paper.layout import Layout
+from sbow_localizer.retrieval.single_view import similarities
 from sbow_localizer.tracking.fix import SAME_LOCATION
-from sbow_localizer.tracking.layout import Layout
 
 FRAME_METRES = 0.5  # what a frame of a route map counts as
 RIGHT_WITHIN, RIGHT_TURN = 1.5, 0.5  # metres and radians

@@ -60,6 +60,20 @@ def planar(mount: Mount | None) -> Pose:
     return Pose(mount.x, mount.y, mount.yaw) if mount else ORIGIN
 
 
+def lifted(pose: Pose) -> np.ndarray:
+    return Mount(pose.x, pose.y, 0, 0, 0, pose.yaw).matrix()
+
+
+def flattened(pose: np.ndarray) -> Pose:
+    """A 4x4 pose of a frame with x forward and z up, as seen from above."""
+    return Pose(float(pose[0, 3]), float(pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0]))
+
+
+def mount_on(base: Pose, camera: np.ndarray) -> Mount:
+    """From the 4x4 pose of a camera's optical frame, in the frame that the planar `base` is in."""
+    return Mount.from_matrix(lifted(base.inverse()) @ camera, is_optical=True)
+
+
 class Camera(NamedTuple):
     """Intrinsics, in pixels of an image of the given size."""
 
@@ -89,6 +103,11 @@ class Camera(NamedTuple):
             return camera
         is_known = model in POLYNOMIAL_MODELS and len(lens) in POLYNOMIAL_LENGTHS
         return camera._replace(distortion=tuple(lens)) if is_known else None
+
+    @classmethod
+    def from_list(cls, values: list | None) -> Camera | None:
+        """From JSON."""
+        return cls._make(tuple(v) if isinstance(v, list) else v for v in values) if values else None
 
     @property
     def is_pinhole(self) -> bool:

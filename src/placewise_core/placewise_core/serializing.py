@@ -7,11 +7,13 @@ import numpy as np
 from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
 
-from placewise_core.cameras import Camera, Mount
+from placewise_core.cameras import Camera, lifted
 from placewise_core.geometry import Pose
+from placewise_core.scans import Scan
 
 TYPES = get_typestore(Stores.LATEST)
 MAP_FRAME, ODOMETRY_FRAME, CAMERA_FRAME = "map", "odom", "camera_optical_frame"
+LASER_FRAME = "laser"
 
 Links = Mapping[tuple[str, str], np.ndarray]  # a 4x4 pose for each parent and child
 
@@ -70,16 +72,20 @@ def transforms(time: int, links: Links) -> Serialized:
     return _pack("tf2_msgs/msg/TFMessage", stamped)
 
 
+def scan(time: int, sweep: Scan) -> Serialized:
+    """Of evenly spaced beams, from a laser that is not turned."""
+    first, last = sweep.angles[[0, -1]].tolist()
+    angles = first, last, (last - first) / max(len(sweep.angles) - 1, 1)
+    ranges = sweep.range_min, sweep.range_max, sweep.ranges.astype(np.float32), np.zeros(0, np.float32)
+    return _pack("sensor_msgs/msg/LaserScan", _header(time, LASER_FRAME), *angles, 0.0, 0.0, *ranges)
+
+
 def text(content: str) -> Serialized:
     return _pack("std_msgs/msg/String", content)
 
 
 def clock(time: int) -> Serialized:
     return _pack("rosgraph_msgs/msg/Clock", _header(time, "").stamp)
-
-
-def lifted(pose: Pose) -> np.ndarray:
-    return Mount(pose.x, pose.y, 0, 0, 0, pose.yaw).matrix()
 
 
 def from_seconds(seconds: float) -> int:

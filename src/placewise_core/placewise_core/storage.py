@@ -15,11 +15,21 @@ from placewise_core.errors import FileError
 from placewise_core.inference.identity import FAST_TRUNK_ID, TRUNK_ID
 
 
+def _header(file: Any) -> dict[str, Any]:
+    return dict(json.loads((file.metadata() or {})["placewise"]))
+
+
+def saved_version(path: Path) -> int:
+    """Of a file that has been loaded."""
+    with safe_open(path, "numpy") as file:
+        return int(_header(file)["version"])
+
+
 def saved_kind(path: Path) -> str | None:
     """What a Placewise file says that it is; None for any other file."""
     try:
         with safe_open(path, "numpy") as file:
-            return str(json.loads((file.metadata() or {})["placewise"])["kind"])
+            return str(_header(file)["kind"])
     except (SafetensorError, KeyError, ValueError):
         return None
 
@@ -28,6 +38,7 @@ def saved_kind(path: Path) -> str | None:
 class FileFormat:
     kind: str
     version: int
+    oldest: int | None = None  # the oldest version that is read, if the caller migrates it
 
     def save(
         self, path: Path, arrays: Mapping[str, np.ndarray], details: Mapping[str, Any], trunk: str = TRUNK_ID
@@ -47,7 +58,7 @@ class FileFormat:
         try:
             # The pages that were copied stay resident while their mapping lives, so lazy arrays get another.
             with safe_open(path, "numpy") as file:
-                header, lazy = json.loads((file.metadata() or {})["placewise"]), safe_open(path, "numpy")
+                header, lazy = _header(file), safe_open(path, "numpy")
                 self._check(path, header)
                 arrays = {}
                 for name in file.offset_keys():
@@ -64,10 +75,11 @@ class FileFormat:
     def _check(self, path: Path, header: Mapping[str, Any]) -> None:
         if header["kind"] != self.kind:
             raise FileError(path, f"is a {header['kind']}, not a {self.kind}")
-        if header["version"] != self.version:
-            raise FileError(path, f"has format {header['version']}; this release reads format {self.version}")
+        if header["version"] not in range(self.oldest or self.version, self.version + 1):
+            known = f"formats {self.oldest} to {self.version}" if self.oldest else f"format {self.version}"
+            raise FileError(path, f"has format {header['version']}; this release reads {known}")
         if header["trunk"] not in (TRUNK_ID, FAST_TRUNK_ID):
             raise FileError(path, f"was made with the trunk {header['trunk']}, which this release lacks")
 
 
-MAP_FILE = FileFormat("map", 1)  # its details name its preset, which every node needs
+MAP_FILE = FileFormat("map", 2, oldest=1)  # its details name its preset, which every node needs

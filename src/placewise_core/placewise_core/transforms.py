@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from placewise_core.cameras import Mount
+from placewise_core.cameras import Mount, flattened
 from placewise_core.geometry import Pose
 from placewise_core.messages import seconds
 
@@ -40,6 +40,10 @@ class Link:
     def has_moved(self) -> bool:
         return bool(np.ptp(np.reshape(self.values, (-1, VALUES)), axis=0).max() > 1e-6)
 
+    @property
+    def is_planar(self) -> bool:
+        return not np.reshape(self.values, (-1, VALUES))[:, 2:5].any()
+
     def at(self, stamp: float, reach: float = MAX_GAP_SECONDS) -> np.ndarray | None:
         """Interpolated. Beyond its readings, a link that has been moving is known only within `reach`."""
         index = bisect_left(self.stamps, stamp)
@@ -53,6 +57,12 @@ class Link:
             after[3:] *= math.copysign(1, values[3:] @ after[3:])
             values += (after - values) * np.interp(stamp, self.stamps[index - 1 : index + 1], (0, 1))
         return _matrix(*values.tolist())
+
+
+def pose_values(shift: Any, turn: Any) -> list[float] | None:
+    """From the two parts of a message's pose. None if they are no pose."""
+    values = [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w]
+    return values if all(map(math.isfinite, values)) and 0.5 < math.hypot(*values[3:]) < 2 else None
 
 
 @lru_cache(64)  # static links are looked up for every message
@@ -76,9 +86,7 @@ class TransformTree:
     def add(self, message: Any, is_static: bool = True) -> None:
         self.has_static_links |= is_static
         for stamped in message.transforms:
-            shift, turn = stamped.transform.translation, stamped.transform.rotation
-            values = [shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w]
-            if not (all(map(math.isfinite, values)) and 0.5 < math.hypot(*values[3:]) < 2):
+            if not (values := pose_values(stamped.transform.translation, stamped.transform.rotation)):
                 continue
             parent, child = stamped.header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
             link, stamp = self.links.get(child), seconds(stamped.header.stamp)
@@ -125,7 +133,7 @@ class TransformTree:
     def planar_pose_of(self, frame: str, base: str, stamp: float = 0.0) -> Pose | None:
         if (pose := self.pose_of(frame, base, stamp)) is None:
             return None
-        return Pose(float(pose[0, 3]), float(pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0]))
+        return flattened(pose)
 
     def mount_of(self, camera: str, base: str, stamp: float = 0.0) -> Mount | None:
         """REP 103 wants an image in an optical frame, but many drivers name one with z up."""

@@ -1,8 +1,9 @@
-"""The two values that pass between the node packages."""
+"""The values that pass between the node packages."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,24 @@ def confident(poles: Iterable[Pole]) -> list[Pole]:
     return [pole for pole in poles if pole.score >= CONFIDENT_SCORE]
 
 
+class Reason(str, Enum):
+    """Why a frame is `localized`, for the first two, or `searching`."""
+
+    MATCHED = "matched"
+    ODOMETRY = "odometry"
+    BLANK = "blank"
+    FROZEN = "frozen"
+    CARRIED = "carried"
+    CONTRADICTED = "contradicted"
+    REFUTED = "refuted"
+    DRIFTED = "drifted"
+    UNMAPPED = "unmapped"
+    AMBIGUOUS = "ambiguous"
+    LOOKALIKE = "lookalike"
+    IMPRECISE = "imprecise"
+    CALIBRATION = "calibration"
+
+
 @dataclass(frozen=True)
 class BeliefSummary:
     localized: bool
@@ -32,3 +51,5 @@ class BeliefSummary:
     entropy: float = 0.0  # of the belief over places, in nats
     deviation: float = math.inf  # of its position, in metres; infinite if the map cannot refine one
     route_bearing: float = 0.0  # radians to the left, to the mapped route a little way ahead of it
+    reason: str = ""  # one word for why it is localized or not
+    verified: bool = False  # by enough to seed AMCL or end a search; never for a fix that odometry bridges

@@ -36,3 +36,12 @@ float32 offset_px
 # The likeliest places, best first: the index of a keyframe at each, and its probability.
 uint32[] candidate_keyframes
 float32[] candidate_probabilities
+
+# One word for why the state is what it is. docs/localizer.md lists them.
+string reason
+
+# The floor of the best candidate; empty if it has no name.
+string floor
+
+# Whether this fix is proven well enough to seed AMCL or to end a search.
+bool verified

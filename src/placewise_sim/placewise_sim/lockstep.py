@@ -16,7 +16,6 @@ from gz.transport14 import Node
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.messages import planar_pose
-from placewise_core.scans import Scan
 from placewise_sim.gazebo import PATIENCE_SECONDS, Server, gazebo_server
 from placewise_sim.readings import (
     COMMANDS,
@@ -38,9 +37,8 @@ BRAKING_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Observation:
-    frame: Frame  # with odometry and without the truth
+    frame: Frame  # with odometry and scan, and without the truth
     truth: Pose
-    scan: Scan | None
     pole_mask: np.ndarray | None
 
 
@@ -76,10 +74,10 @@ class Simulation:
             heard = self._messages(PATIENCE_SECONDS)
         except Empty:
             raise self._server.failure("has stopped") from None
+        odometry, scan = planar_pose(heard[ODOMETRY].pose), scan_of(heard[SCAN]) if SCAN in heard else None
         return Observation(
-            Frame("", self._time, image_of(heard[IMAGE]), planar_pose(heard[ODOMETRY].pose), CAMERA),
+            Frame("", self._time, image_of(heard[IMAGE]), odometry, CAMERA, scan=scan),
             planar_pose(heard[TRUTH].pose),
-            scan_of(heard[SCAN]) if SCAN in heard else None,
             image_of(heard[MASK])[..., 0] > 0 if MASK in heard else None,
         )
 

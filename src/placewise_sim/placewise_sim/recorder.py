@@ -8,11 +8,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from placewise_core.drafts import replacing
+from placewise_core.errors import PlacewiseError
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.images import encode_jpeg
 from placewise_core.recordings.calibration import write_ros_calibration
-from placewise_core.recordings.folder import CAMERA_FILE, ODOMETRY_FILE, POSES_FILE
+from placewise_core.recordings.folder import CAMERA_FILE, ODOMETRY_FILE, POSES_FILE, SCANS_FILE
+from placewise_core.recordings.scan_file import write_scans
 from placewise_core.recordings.trajectory import write_trajectory
 from placewise_sim.lockstep import simulation
 from placewise_sim.sdf import CAMERA, Rig
@@ -23,6 +25,7 @@ FRAME_RATE = 2.0
 LOOK_AHEAD = 1.5
 MAX_TURN_RATE = 0.36  # about 10 degrees a frame
 RUN_UP = 1.5  # metres before the start, to reach full speed
+LEAST_PROGRESS, STALLED_FRAMES = 0.01, 10
 JPEG_QUALITY = 72
 
 
@@ -32,13 +35,18 @@ def drive(
     """Pure pursuit of a line beside the route. The frames have their true poses."""
     usual_left, full_speed = BY_DAY if condition == "day" else LATER
     left = usual_left if left is None else left
-    with simulation(world, seed, condition, Rig(FRAME_RATE, scan_rate=0)) as running:
+    with simulation(world, seed, condition, Rig(FRAME_RATE, FRAME_RATE)) as running:
         route, travel, speed, turn_rate = running.scenery.ROUTE, -RUN_UP, 0.0, 0.0
-        numbers = count()
+        numbers, stalled = count(), 0
         running.carry_to(route.pose_along(travel, left))
         while True:
             seen = running.advance(speed, turn_rate)
-            travel += route.pose_along(travel, left).motion_to(seen.truth).x
+            travel += (progress := route.pose_along(travel, left).motion_to(seen.truth).x)
+            stalled = stalled + 1 if progress < LEAST_PROGRESS else 0
+            if stalled > STALLED_FRAMES:
+                raise PlacewiseError(
+                    f"the robot is stuck {travel:.1f} m along {world} {seed}, {left:g} m to the left"
+                )
             if travel >= (length or route.length):
                 return
             if travel >= 0:
@@ -62,4 +70,5 @@ def save_drive(folder: Path, driven: Iterator[Frame]) -> None:
         stamps = [frame.stamp for frame in frames]
         write_trajectory(draft / POSES_FILE, stamps, (f.true_pose for f in frames if f.true_pose))
         write_trajectory(draft / ODOMETRY_FILE, stamps, (f.odometry for f in frames if f.odometry))
+        write_scans(draft / SCANS_FILE, ((f.stamp, f.scan) for f in frames if f.scan))
         write_ros_calibration(draft / CAMERA_FILE, CAMERA)

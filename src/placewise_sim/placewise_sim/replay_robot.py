@@ -20,7 +20,7 @@ COMMAND_TIMEOUT = 0.5
 
 
 class ReplayRobot(Node):
-    """It follows the recorded path whatever turn is asked, and shows the nearest recorded frame."""
+    """It follows the recorded path whatever turn is asked, and hops from one recorded frame to the next."""
 
     def __init__(self, recording: ImageFolder, start: int, namespace: str = "") -> None:
         self._path = [pose for pose in recording.odometry if pose]
@@ -53,12 +53,10 @@ class ReplayRobot(Node):
 
     def _tick(self) -> None:
         self._advance()
-        position = float(np.interp(self._travel, self._marks, np.arange(len(self._marks))))
-        before = min(int(position), len(self._marks) - 2)
-        pose = self._path[before].towards(self._path[before + 1], position - before)
+        position = round(float(np.interp(self._travel, self._marks, np.arange(len(self._marks)))))
         stamp = self.get_clock().now().to_msg()
-        self._sensors.publish_odometry(stamp, self._origin.motion_to(pose))
+        self._sensors.publish_odometry(stamp, self._origin.motion_to(self._path[position]))
         if self._ticks % TICKS_PER_PICTURE == 0:
-            self.shown[seconds(stamp)] = round(position)
-            self._sensors.publish_picture(stamp, self._recording[round(position)])
+            self.shown[seconds(stamp)] = position
+            self._sensors.publish_picture(stamp, self._recording[position])
         self._ticks += 1

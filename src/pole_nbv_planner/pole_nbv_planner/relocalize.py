@@ -65,7 +65,7 @@ class RelocalizeServer:
         )
 
     def problems(self) -> Iterator[Problem]:
-        yield from self.inputs.problems()
+        yield from self.inputs.laser.problems()
         if not self._loop:
             self._velocity.follow_subscribers()
         elif faults := self._loop.search.faults:

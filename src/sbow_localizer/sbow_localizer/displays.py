@@ -1,15 +1,11 @@
-"""What the localizer shows of itself: the view beside its keyframe, and the belief on the map."""
+"""The belief on the map, as markers for RViz."""
 
 import time
 
-import cv2
 import numpy as np
 from builtin_interfaces.msg import Duration
 from visualization_msgs.msg import Marker
 
-from placewise_core.decoding import decode_bytes
-from placewise_core.drawing import draw_poles, with_caption
-from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.ros.conversions import pose_message
 from placewise_core.ros.displays import GREEN, GREY, ORANGE, marker
@@ -19,14 +15,6 @@ from sbow_localizer.maps.keyframes import Keyframes
 MOST_DRAWN = 2000  # keyframes
 REDRAW_SECONDS = 2.0
 LEAST_SHOWN = 0.01  # probability
-
-
-def draw_match(frame: Frame, keyframes: Keyframes, status: LocalizationStatus) -> np.ndarray:
-    view = with_caption(draw_poles(frame, ()), f"{status.state}, {status.confidence:.0%}")
-    if not (thumbnail := keyframes.pictures[status.keyframe_index]):
-        return view
-    match = cv2.resize(decode_bytes(thumbnail).image, view.shape[1::-1])
-    return np.hstack([view, with_caption(match, f"{status.recording}/{status.keyframe}")])
 
 
 class BeliefMarkers:

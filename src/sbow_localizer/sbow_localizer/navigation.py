@@ -17,7 +17,7 @@ from placewise_core.ros.health import Problem
 from placewise_core.ros.node import FrameNode
 from sbow_localizer.maps.keyframes import Keyframes
 from sbow_localizer.seeding import Seeder
-from sbow_localizer.tracking.fix import Estimate
+from sbow_localizer.tracking.fix import Estimate, Fix
 
 LEAST_SEED_DEVIATIONS = np.array([0.1, 0.1, 0.05])  # the two maps never line up exactly
 PAPER_PRESET = (
@@ -33,11 +33,12 @@ NOT_ANCHORED = (
 class Navigation:
     def __init__(self, node: FrameNode, keyframes: Keyframes) -> None:
         self._node, self._seeder, self._succeeded = node, Seeder(), set[bytes]()
-        self._is_adrift = node.setting("publish_initial_pose") and not keyframes.is_anchored
+        self._keyframes, is_anchored = keyframes, any(f.is_metric and f.is_anchored for f in keyframes.floors)
+        self._is_adrift = node.setting("publish_initial_pose") and keyframes.is_metric and not is_anchored
         self._seeds = self._transforms = None
         self._is_paper = node.preset() == "paper"
         may_steer = keyframes.is_metric and not self._is_paper
-        if may_steer and keyframes.is_anchored and node.setting("publish_initial_pose"):
+        if may_steer and is_anchored and node.setting("publish_initial_pose"):
             self._seeds = node.output(PoseWithCovarianceStamped, topics.INITIAL_POSE)
             node.input(PoseWithCovarianceStamped, topics.AMCL_POSE, self._on_amcl, topics.QUEUE)
             node.input(GoalStatusArray, f"{topics.RELOCALIZE}/_action/status", self._on_goals, topics.QUEUE)
@@ -47,16 +48,20 @@ class Navigation:
     def reset(self) -> None:
         self._seeder = Seeder()
 
-    def update(self, header: Header, frame: Frame, estimate: Estimate | None) -> None:
-        """The header has the map's frame. `estimate` is None while the localizer searches."""
+    def update(self, header: Header, frame: Frame, fix: Fix) -> None:
+        """The header has the map's frame. Only a verified fix is handed on."""
+        floor = self._keyframes.floor(fix.keyframe)
         if self._seeds:
             self._seeder.count_listeners(self._seeds.get_subscription_count())
+            estimate = (
+                fix.estimate if fix.summary.verified and floor.is_metric and floor.is_anchored else None
+            )
             is_due = self._seeder.update(frame.stamp, estimate, frame.odometry)
             if is_due and estimate and self._node.may_act("initialpose"):
                 self._seeds.publish(_seed(header, estimate))
                 self._node.get_logger().info(f"sent {self._seeds.topic_name}")
-        if self._transforms and estimate and frame.odometry:
-            link = self._link(header, estimate.pose.after(frame.odometry.inverse()))
+        if self._transforms and fix.may_steer and frame.odometry:
+            link = self._link(header, fix.pose.after(frame.odometry.inverse()))
             self._transforms.publish(TFMessage(transforms=[link]))
 
     def problems(self) -> Iterator[Problem]:

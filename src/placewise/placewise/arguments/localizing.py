@@ -21,7 +21,7 @@ def add_maps(commands: Any) -> None:
     maps = add_group(commands, "map", "build, extend or describe a map")
     build = add_command(maps, "build", "maps.build", "make a map, in the frame of the first recording")
     build.add_argument("-o", "--output", type=writes(Kind.MAP), required=True, metavar="MAP")
-    build.add_argument("--no-pictures", action="store_true", help="leave out the keyframes' thumbnails")
+    build.add_argument("--no-pictures", action="store_true", help="leave out the keyframes' pictures")
     add = add_command(maps, "add", "maps.add", "align further drives with a map and merge them into it")
     add_map(add)
     add.add_argument(
@@ -37,6 +37,7 @@ def add_maps(commands: Any) -> None:
         parser.add_argument(
             "--no-align", action="store_true", help="trust the poses; append drives that have none"
         )
+        parser.add_argument("--floor", metavar="NAME", help="that the drives are on; a new name starts one")
     info = add_command(maps, "info", "maps.info", "describe a map", models=False)
     add_map(info)
     add_plot(info, "it")
@@ -63,6 +64,12 @@ def add_locating(commands: Any) -> None:
             help="for scoring; default: %(default)s",
         )
     locate.add_argument("--report", type=writes(Kind.REPORT), metavar="FILE", help="write an HTML report")
+    locate.add_argument(
+        "--tum",
+        type=writes(Kind.TRAJECTORY),
+        metavar="FILE",
+        help="write the localized poses, as evo reads them",
+    )
     add_model(replay, "--room-model")
     add_model(replay, "--pole-model")
 

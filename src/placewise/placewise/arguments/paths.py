@@ -15,6 +15,7 @@ class Kind(Enum):
     POLE_MODEL = "pole model"
     PLANNER_MODEL = "planner model"
     TABLE = "table"
+    TRAJECTORY = "trajectory"
     REPORT = "report"
     PLOT = "plot"
     FIGURES = "file of figures"

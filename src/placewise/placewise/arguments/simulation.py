@@ -13,7 +13,10 @@ from placewise.arguments.shared import (
 )
 
 PLANNERS = ("default", "dqn", "spin", "random", "greedy")
-WORLDS, CONDITIONS = ("street", "campus", "building"), ("day", "dusk", "night", "winter")
+WORLDS, CONDITIONS = (
+    ("street", "campus", "building", "offices", "offices_upstairs"),
+    ("day", "dusk", "night", "winter"),
+)
 DEMO_FILES = {"day.map": Kind.MAP, "report.html": Kind.REPORT, "nodes.log": Kind.LOG}
 SIM_FILES = {
     "day.map": Kind.MAP,

@@ -8,7 +8,7 @@ import numpy as np
 from placewise_core.inference.identity import GRID_COLUMNS
 from sbow_localizer.maps.blobs import Blobs, extended
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.matching.inverted_file import InvertedFile
+from sbow_localizer.retrieval.shortlist import Shortlist
 
 STRIPS = 4
 
@@ -19,25 +19,35 @@ def padded(real: KeyframeMap, size: int, scratch: Path) -> KeyframeMap:
     extra = size - len(old)
     donors = random.integers(len(old), size=(extra, STRIPS)).repeat(GRID_COLUMNS // STRIPS, axis=1)
     columns = (np.arange(GRID_COLUMNS) + random.integers(-2, 3, (extra, 1))) % GRID_COLUMNS
-    words, everyone = real.index.words(), np.append(np.arange(len(old)), donors[:, 0])
-    along = old.poses[:, 0].max() + (1 + np.arange(extra)) * (0.5 if old.is_metric else 1)
-    poses = np.vstack([old.poses, np.outer(along, [1.0, 0, 0])])
+    everyone = np.append(np.arange(len(old)), donors[:, 0])
+    along = old.poses[:, 0].max() + 10 + np.arange(extra) * (0.5 if old.is_metric else 1)
+    poses, camera_poses = old.poses[everyone], old.camera_poses[everyone]
+    poses[len(old) :, :2] = camera_poses[len(old) :, :2, 3] = np.outer(along, [1, 0])
     keyframes = replace(
         old,
         names=[f"{keyframe:06}.jpg" for keyframe in range(size)],
-        sources=old.sources[everyone],
+        drive_ids=old.drive_ids[everyone],
+        camera_ids=old.camera_ids[everyone],
+        room_ids=old.room_ids[everyone],
         poses=poses,
-        pictures=Blobs(np.zeros(size + 1, int), np.zeros(0, np.uint8)),
+        camera_poses=camera_poses,
+        pictures=Blobs.empty(size),
+        scans=Blobs.empty(size),
     )
-    all_words = np.concatenate([words, words[donors, :, columns].swapaxes(1, 2)])
+    descriptors, masks = (
+        np.concatenate([real.descriptors, real.descriptors[donors, columns]]),
+        real.masks[everyone],
+    )
     return replace(
         real,
         keyframes=keyframes,
-        place_starts=np.arange(size),
-        stations=poses.copy(),
-        index=InvertedFile.build(all_words, len(real.vocabulary.words)),
-        descriptors=np.concatenate([real.descriptors, real.descriptors[donors, columns]]),
+        shortlist=Shortlist.build(descriptors, masks),
+        place_ids=np.arange(size, dtype=np.int32),
+        stations=np.arange(size, dtype=float),
+        descriptors=descriptors,
+        masks=masks,
+        appearance=real.appearance[everyone],
         poles=real.poles[everyone],
         edges=extended(real.edges, map(real.edges.__getitem__, donors[:, 0]), scratch),
-        landmarks=real.landmarks[everyone],
+        corners=real.corners[everyone],
     )

@@ -61,8 +61,12 @@ def _checking(subject: str, report: Report) -> Iterator[None]:
 def _map_finding(keyframes: Keyframes, preset: str) -> Finding:
     faults = {
         "it has no poses, so it cannot seed AMCL: record TF or a pose topic": not keyframes.is_metric,
-        "it follows odometry, so it will not seed AMCL: record with AMCL on": not keyframes.is_anchored,
-        "it has no calibration, so poses are rough: record camera info": not keyframes.camera,
+        "it follows odometry, so it will not seed AMCL: record with AMCL on": not all(
+            f.is_anchored for f in keyframes.floors
+        ),
+        "it has no calibration, so poses are rough: record camera info": not all(
+            c.view for c in keyframes.cameras
+        ),
         "its preset claims wrong poses: rebuild it without --preset paper": preset == "paper",
     }
     found = [text for text, holds in faults.items() if holds]

@@ -19,9 +19,12 @@ def write_report(path: Path, journal: Journal) -> None:
 
 
 def _track(journal: Journal) -> bytes:
+    """On the floor that most frames were placed on."""
+    floor = int(np.bincount(journal.floors, np.add(journal.localized, 1e-6)).argmax())
     points, localized = np.array(journal.poses)[:, :2], np.array(journal.localized)
-    if journal.keyframes.is_metric:
-        axes = map_axes(journal.keyframes, (6, 4))
+    points[np.not_equal(journal.floors, floor)] = np.nan
+    if journal.keyframes.floors[floor].is_metric:
+        axes = map_axes(journal.keyframes, (6, 4), floor)
     else:
         axes = new_axes((6, 4), "frame", "x along the route")
         points = np.column_stack([np.arange(len(points)), points[:, 0]])
@@ -29,5 +32,6 @@ def _track(journal: Journal) -> bytes:
         axes.plot(*np.array(journal.truths)[:, :2].T, "k", linewidth=0.7, label="truth")
     axes.plot(*points[localized].T, ".", color=GREEN, markersize=4, label="localized")
     axes.plot(*points[~localized].T, "x", color=ORANGE, markersize=4, label="best guess while searching")
+    axes.set_title(journal.keyframes.floors[floor].name)
     axes.legend(frameon=False)
     return rendered(axes)

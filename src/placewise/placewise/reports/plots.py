@@ -1,6 +1,7 @@
 """What all plots share, and plots of maps."""
 
 import io
+import math
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,12 @@ def new_axes(size: tuple[float, float], xlabel: str, ylabel: str) -> Axes:
     return axes
 
 
-def map_axes(keyframes: Keyframes, size: tuple[float, float] = (4.8, 3.6)) -> Axes:
+def map_axes(keyframes: Keyframes, size: tuple[float, float] = (4.8, 3.6), floor: int = 0) -> Axes:
     axes = new_axes(size, "x (m)", "y (m)")
     axes.set_aspect("equal", "datalim")
-    axes.plot(*keyframes.poses[:, :2].T, ".", color=GREY, markersize=3, label="keyframes")
+    axes.plot(
+        *keyframes.poses[keyframes.floor_ids == floor, :2].T, ".", color=GREY, markersize=3, label="keyframes"
+    )
     axes.margins(0.1)
     return axes
 
@@ -42,15 +45,20 @@ def save_plot(axes: Axes, path: Path) -> None:
 
 
 def save_map_plot(keyframes: Keyframes, path: Path) -> None:
-    """From above, or for a route map a line for each drive."""
-    axes = new_axes((8, 6), *(("x (m)", "y (m)") if keyframes.is_metric else ("x (frames)", "drive")))
-    if keyframes.is_metric:
-        axes.set_aspect("equal", "datalim")
-    else:
-        axes.set_yticks([])
-    lines = []
-    for source in range(len(keyframes.recordings)):
-        x, y, _ = keyframes.poses[keyframes.sources == source].T
-        lines += axes.plot(x, y if keyframes.is_metric else np.full_like(x, -source), ".", markersize=4)
-    axes.legend(lines, keyframes.recordings, frameon=False)
+    """A panel for each floor: from above, or for a route a line for each drive."""
+    rows = math.ceil(math.sqrt(len(keyframes.floors)))
+    columns = math.ceil(len(keyframes.floors) / rows)
+    figure = Figure(figsize=(3 + 5 * columns, 2 + 4 * rows), layout="constrained")
+    for number, floor in enumerate(keyframes.floors):
+        xlabel, ylabel = ("x (m)", "y (m)") if floor.is_metric else ("x (frames)", "drive")
+        axes = figure.add_subplot(rows, columns, number + 1, xlabel=xlabel, ylabel=ylabel, title=floor.name)
+        if floor.is_metric:
+            axes.set_aspect("equal", "datalim")
+        else:
+            axes.set_yticks([])
+        lines, drives = [], np.unique(keyframes.drive_ids[keyframes.floor_ids == number])
+        for drive in drives:
+            x, y, _ = keyframes.poses[keyframes.drive_ids == drive].T
+            lines += axes.plot(x, y if floor.is_metric else np.full_like(x, -drive), ".", markersize=4)
+        axes.legend(lines, [keyframes.recordings[drive] for drive in drives], frameon=False)
     save_plot(axes, path)

@@ -32,6 +32,7 @@ class Outcome:
     collided: bool
     false_poses: int  # frames on the way that were `localized` far from the truth
     noticed: bool  # none of them came later than NOTICES_WITHIN frames from the start
+    false_frames: int  # the same as false_poses, but from MAX_ERROR on
 
     @property
     def is_wrong(self) -> bool:
@@ -52,25 +53,26 @@ def run_episode(
     """The localizer keeps whatever it believed before the robot was carried to the start."""
     world.halt()
     world.carry_to(start)
-    senses, velocity, false_frames, collided = Senses(), STILL, [], False
+    senses, velocity, false_poses, false_frames, collided = Senses(), STILL, [], 0, False
     search, frames = Search(planner, LIMITS, 0.0), 0
     while not search.outcome:
         seen, now = world.advance(*velocity), frames * world.period
         frame, features, poles = lookout.see(seen.frame)
         fix = localizer.update(frame, features, poles)
-        assert frame.odometry and seen.scan
+        assert frame.odometry and frame.scan
         senses.hear_odometry(frame.odometry, now, now)
-        senses.hear_scan(seen.scan, now, now)
+        senses.hear_scan(frame.scan, now, now)
         senses.hear_camera(now, now)
         senses.hear_landmarks(landmark_vector(features), now, now)
         senses.hear_belief(fix.summary, now, now)
         velocity = search.tick(senses, now)
         error, yaw_error = seen.truth.distance_to(fix.pose), seen.truth.angle_to(fix.pose)
         if fix.summary.localized and (error > GROSS_ERROR or yaw_error > GROSS_YAW_ERROR):
-            false_frames.append(frames)
+            false_poses.append(frames)
+        false_frames += fix.summary.localized and (error > MAX_ERROR or yaw_error > GROSS_YAW_ERROR)
         collided |= world.scenery.clearance(seen.truth) < ROBOT_RADIUS + 0.005
         frames += 1
-    noticed = max(false_frames, default=0) < NOTICES_WITHIN
+    noticed = max(false_poses, default=0) < NOTICES_WITHIN
     return Outcome(
         start,
         search.outcome,
@@ -80,6 +82,7 @@ def run_episode(
         error,
         yaw_error,
         collided,
-        len(false_frames),
+        len(false_poses),
         noticed,
+        false_frames,
     )

@@ -27,6 +27,7 @@ def _entry(name: str, outcomes: Sequence[Outcome], subsets: Mapping[str, list[bo
         "success_rate": float(np.mean([o.is_success and (o.noticed or name != CARRIED) for o in outcomes])),
         "wrong": sum(outcome.is_wrong for outcome in outcomes),
         "false_poses": sum(outcome.false_poses for outcome in outcomes),
+        "false_frames": sum(outcome.false_frames for outcome in outcomes),
         "collisions": sum(outcome.collided for outcome in outcomes),
         "median_travel_m": _median(outcome.metres for outcome in outcomes),
         "median_time_s": _median(outcome.charged_seconds for outcome in outcomes),

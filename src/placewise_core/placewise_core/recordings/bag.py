@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from placewise_core.cameras import Camera, Mount
+from placewise_core.cameras import UNDER_THE_CAMERA, Camera, Mount, flattened, mount_on
 from placewise_core.decoding import Decoded, decode_message
 from placewise_core.errors import FileError, ImageError
 from placewise_core.frames import Frame
@@ -16,6 +16,7 @@ from placewise_core.messages import camera_from_info, seconds
 from placewise_core.optics import Optics
 from placewise_core.recordings.bag_poses import BagPoses
 from placewise_core.recordings.bag_reader import BagReader
+from placewise_core.recordings.bag_scans import BagScans
 from placewise_core.recordings.bag_topics import BagTopics
 from placewise_core.recordings.base import Choices, Recording, Shot
 from placewise_core.recordings.clocks import PAIR_SECONDS, SourceClock, camera_clock_offset
@@ -35,6 +36,7 @@ class Bag(Recording):
         self.reader = BagReader(path)
         self.topics = BagTopics(path, self.reader, choices)
         self.poses = BagPoses(self.topics)
+        self._scans = BagScans(self.topics, self.poses)
         self._rooms: dict[int, str] = {}
         self._cameras: dict[str, Camera | None] = {}  # by frame
         self._images: list[tuple[int, float, str]] = []  # each one's time of recording, stamp and frame
@@ -52,6 +54,7 @@ class Bag(Recording):
         self.has_odometry, self.has_poses = bool(self._odometry), bool(self._truth)
         self.odometry_source, self.pose_source = (s.name if s else "" for s in (self._odometry, self._truth))
         self.is_anchored = self.poses.is_anchored or not self.has_poses
+        self.grid = self._scans.grid
         self._name_what_is_missing(choices)
 
     def __len__(self) -> int:
@@ -68,7 +71,9 @@ class Bag(Recording):
             time = stamp - self._clock_offset
             moved, placed = (source.at(time) if source else None for source in (self._odometry, self._truth))
             mount = self._mount_at(stamp) if self.is_on_joint else None
-            yield Shot(str(index), stamp, None, moved, placed, self._rooms.get(recorded), mount)
+            true_mount = self._true_mount(time, mount) if placed else None
+            room = self._rooms.get(recorded)
+            yield Shot(str(index), stamp, None, moved, placed, room, mount, true_mount=true_mount)
 
     def shots(self) -> Iterator[Shot]:
         for shot, message in zip(self.outline(), self._messages(), strict=False):
@@ -77,7 +82,9 @@ class Bag(Recording):
     def frame(self, shot: Shot, reduced: bool = True) -> Frame:
         if self.is_on_joint and not shot.mount:
             raise ImageError(f"TF does not give the pose of '{self.camera_frame}' at their stamps")
-        return super().frame(shot, reduced)
+        odometry = self._odometry.at if self._odometry else lambda _: None
+        scan = self._scans.at(shot.stamp - self._clock_offset, odometry)
+        return super().frame(shot._replace(scan=scan), reduced)
 
     def decode(self, source: Any, reduced: bool) -> Decoded:
         try:
@@ -88,12 +95,15 @@ class Bag(Recording):
     def _survey(self) -> None:
         """One pass over the bag, for all but the pixels."""
         image, info, room = self.topics.image, self.topics.camera_info, f"/{TRUE_ROOM}"
-        for topic, recorded, message in self.reader.read({image, info, room, *self.poses.topics}):
+        wanted = {image, info, room, *self.poses.topics, *self._scans.topics}
+        for topic, recorded, message in self.reader.read(wanted):
             if topic == image:  # the time of recording stands in if the driver set no stamp
                 stamp = seconds(message.header.stamp) or recorded * 1e-9
                 self._images.append((recorded, stamp, _frame_of(message)))
             elif topic == room:
                 self._rooms[recorded] = message.data
+            elif topic in self._scans.topics:
+                self._scans.add(topic, recorded, message)
             elif topic != info:
                 self.poses.add(topic, recorded, message)
             elif not self._cameras.get(_frame_of(message)):
@@ -157,6 +167,13 @@ class Bag(Recording):
     def _mount_at(self, stamp: float) -> Mount | None:
         return self.poses.tree.mount_of(self.camera_frame, self.poses.base, stamp - self._clock_offset)
 
+    def _true_mount(self, time: float, mount: Mount | None) -> Mount | None:
+        """With the height and the tilt that the base has at that time, as on legs or in a hand."""
+        if not self._truth or (body := self._truth.body(time)) is None:
+            return None
+        on_body = (mount or self.optics.mount or UNDER_THE_CAMERA).matrix(is_optical=True)
+        return mount_on(flattened(body), body @ on_body)
+
     def _name_what_is_missing(self, choices: Choices) -> None:
         tree, base = self.poses.tree, self.poses.base
         found = {
@@ -164,6 +181,8 @@ class Bag(Recording):
             "camera info": choices.optics.camera or self.optics.camera,
             f"/tf_static from '{base}' to '{self.camera_frame}'": choices.optics.mount or self.optics.mount,
         }
+        if (laser := self._scans.loose_frame) is not None:
+            found[f"/tf_static from '{base}' to its laser '{laser}'"] = None
         if missing := [name for name, value in found.items() if not value]:
             log.warning("%s: has no %s; going on without", self.path, ", no ".join(missing))
         for frame in set(tree.second_parents) & {*tree.ancestry(self.camera_frame), *tree.ancestry(base)}:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from placewise_core.errors import FileError
 from placewise_core.geometry import ORIGIN, Pose
 from placewise_core.messages import planar_pose, seconds
@@ -13,7 +15,7 @@ from placewise_core.odometry import OdometryTrack
 from placewise_core.recordings.bag_topics import NONE, TF, BagTopics
 from placewise_core.recordings.base import Choices
 from placewise_core.recordings.clocks import SourceClock
-from placewise_core.transforms import BASE_FRAME, TransformTree
+from placewise_core.transforms import BASE_FRAME, Link, TransformTree, pose_values
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,7 @@ class PoseSource(NamedTuple):
     name: str
     at: Callable[[float], Pose | None]  # None where it has no reading near the stamp
     clock: SourceClock
+    body: Callable[[float], np.ndarray | None]  # 4x4, for its height and tilt
 
 
 class BagPoses:
@@ -35,6 +38,7 @@ class BagPoses:
         self.tree, self._topics = TransformTree(), topics
         named = {topics.odometry, topics.chosen_poses, topics.likely_poses}
         self._tracks = {name: OdometryTrack() for name in named if name}
+        self._bodies = {name: Link("", is_static=False) for name in self._tracks}
         self._frames = dict.fromkeys(named, ("", ""))  # of each topic: the parent and the child
         self._clocks: dict[str, SourceClock] = defaultdict(SourceClock)  # by topic, or by TF's child frame
         self.topics = {*self._tracks, *topics.transforms}
@@ -46,7 +50,10 @@ class BagPoses:
                 self._clocks[link.child_frame_id.lstrip("/")].add(recorded, seconds(link.header.stamp))
             return
         stamp = seconds(message.header.stamp) or recorded * 1e-9
-        self._tracks[topic].add(stamp, planar_pose(getattr(message.pose, "pose", message.pose)))
+        pose = getattr(message.pose, "pose", message.pose)
+        self._tracks[topic].add(stamp, planar_pose(pose))
+        if values := pose_values(pose.position, pose.orientation):
+            self._bodies[topic].add(stamp, values)
         self._clocks[topic].add(recorded, stamp)
         self._frames[topic] = message.header.frame_id.lstrip("/"), getattr(message, "child_frame_id", "")
 
@@ -83,14 +90,22 @@ class BagPoses:
             f"TF from '{origin}' to '{self.base}'",
             lambda stamp: self.tree.planar_pose_of(self.base, origin, stamp),
             self._clocks[next(moving, "")],
+            lambda stamp: self.tree.pose_of(self.base, origin, stamp),
         )
 
     def _from_topic(self, topic: str) -> PoseSource:
         to_base, track = self.tree.planar_pose_of(self.base, self._frames[topic][1]), self._tracks[topic]
+        on_child = self.tree.pose_of(self.base, self._frames[topic][1])
+
+        def body(stamp: float) -> np.ndarray | None:
+            child = self._bodies[topic].at(stamp)
+            return child if child is None or on_child is None else child @ on_child
+
         return PoseSource(
             topic,
             lambda stamp: (pose := track.at(stamp)) and pose.after(to_base or ORIGIN),
             self._clocks[topic],
+            body,
         )
 
     def _bridged(self, topic: str) -> PoseSource:
@@ -108,4 +123,6 @@ class BagPoses:
                 return source.at(stamp)
             return anchors.at(stamp, lambda then, pose: pose.after((odometry(then) or here).motion_to(here)))
 
-        return PoseSource(topic, at, source.clock)
+        return PoseSource(
+            topic, at, source.clock, (self.odometry if self._bodies[topic].is_planar else source).body
+        )

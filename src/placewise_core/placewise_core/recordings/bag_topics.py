@@ -13,6 +13,7 @@ from placewise_core.video_codecs import VIDEO_TYPES, video_codec, video_remedy
 ODOMETRY, CAMERA_INFO = "nav_msgs/msg/Odometry", "sensor_msgs/msg/CameraInfo"
 POSE_TYPES = {ODOMETRY, "geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PoseWithCovarianceStamped"}
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
+SCAN, GRID = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/OccupancyGrid"
 TRUTH = re.compile(r"truth|(^|[/_])gt($|[/_])")
 TF, NONE = "tf", "none"
 
@@ -36,6 +37,8 @@ class BagTopics:
         self.chosen_poses = self._named(
             None if choices.poses in (TF, NONE) else choices.poses, POSE_TYPES, "--poses"
         )
+        self.scan = self._nearest(self.of_type([SCAN]))
+        self.grid = self._nearest([n for n in self.of_type([GRID]) if n.rpartition("/")[2] == "map"])
         known = [n for n in self.of_type(POSE_TYPES) if TRUTH.search(n) or n.endswith("amcl_pose")]
         self.likely_poses = self._nearest([name for name in known if name.endswith("amcl_pose")] or known)
 

@@ -15,7 +15,9 @@ from placewise_core.decoding import Decoded, decode_file
 from placewise_core.errors import FileError, ImageError
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
+from placewise_core.occupancy import OccupancyGrid
 from placewise_core.optics import Optics
+from placewise_core.scans import Scan
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,8 @@ class Shot(NamedTuple):
     true_pose: Pose | None = None
     true_room: str | None = None
     mount: Mount | None = None  # at this moment, if the camera is on a moving joint
+    scan: Scan | None = None
+    true_mount: Mount | None = None
 
 
 class Recording(ABC):
@@ -53,6 +57,7 @@ class Recording(ABC):
     is_continuous = False  # its frames are surely one unbroken drive, with true stamps
     pose_source, odometry_source = "its ground truth", "its odometry"  # as messages name them
     optics = Optics()
+    grid: OccupancyGrid | None = None  # that its robot navigated on
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -75,18 +80,20 @@ class Recording(ABC):
         return self.frames(self.shots())
 
     def frame(self, shot: Shot, reduced: bool = True) -> Frame:
-        (image, size), (camera, mount) = self.decode(shot.source, reduced), self.optics
-        truth = shot.true_pose if self.has_poses else None
+        (image, size), (camera, mount, is_assumed) = self.decode(shot.source, reduced), self.optics
         return Frame(
-            shot.name,
-            shot.stamp,
-            image,
-            shot.odometry,
-            camera,
-            truth,
-            shot.mount or mount,
-            shot.true_room,
-            size,
+            name=shot.name,
+            stamp=shot.stamp,
+            image=image,
+            odometry=shot.odometry,
+            camera=camera,
+            true_pose=shot.true_pose if self.has_poses else None,
+            mount=shot.mount or mount,
+            true_room=shot.true_room,
+            source_size=size,
+            scan=shot.scan,
+            is_camera_assumed=is_assumed,
+            true_mount=shot.true_mount if self.has_poses else None,
         )
 
     def frames(self, shots: Iterable[Shot], reduced: bool = True) -> Iterator[Frame]:

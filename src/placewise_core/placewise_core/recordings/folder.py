@@ -11,12 +11,16 @@ from placewise_core.errors import FileError
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose
 from placewise_core.images import list_images
+from placewise_core.odometry import OdometryTrack
 from placewise_core.optics import Optics
 from placewise_core.recordings.base import UNTIMED_RATE, Recording, Shot
 from placewise_core.recordings.calibration import read_kitti_calibration, read_ros_calibration
+from placewise_core.recordings.scan_file import read_scans
 from placewise_core.recordings.trajectory import LATEST_SECONDS, Trajectory, read_trajectory
+from placewise_core.scans import ScanTrack
 
 POSES_FILE, ODOMETRY_FILE, CAMERA_FILE = "poses.txt", "odometry.txt", "camera.yaml"
+SCANS_FILE = "scans.txt"
 SAME_SUFFIXES = {".csv": ".txt", ".tsv": ".txt", ".yml": ".yaml"}
 NANOSECOND_DIGITS = 16
 
@@ -34,6 +38,8 @@ class ImageFolder(Recording):
         self.optics = Optics(self.read_calibration(), mount or self.read_mount())
         poses = self._at_images(self.pose_file(), is_odometry=False)
         odometry = self._at_images(self.odometry_file() if uses_odometry else None, is_odometry=True)
+        self._trajectory = poses
+        self._scans = read_scans(scans) if (scans := self.find(SCANS_FILE)) else ScanTrack()
         self.has_poses, self.has_odometry = poses is not None, odometry is not None
         self.poses: list[Pose | None] = poses.of_base(self.optics.mount) if poses else []
         self.odometry: list[Pose | None] = odometry.of_base(self.optics.mount) if odometry else []
@@ -41,6 +47,10 @@ class ImageFolder(Recording):
         if not self.has_row_per_image and self._own_stamps is not None:
             stamps.append(self._own_stamps)
         self.stamps: list[float] = (stamps[0] if stamps else np.arange(len(self)) / UNTIMED_RATE).tolist()
+        self._odometry_track = OdometryTrack()
+        for stamp, pose in zip(self.stamps, self.odometry if self._scans else (), strict=False):
+            if pose:
+                self._odometry_track.add(stamp, pose)
 
     def __len__(self) -> int:
         return len(self.images)
@@ -89,7 +99,12 @@ class ImageFolder(Recording):
 
     def _shot(self, index: int) -> Shot:
         odometry, truth = (poses[index] if poses else None for poses in (self.odometry, self.poses))
-        return Shot(self.images[index].name, self.stamps[index], self.images[index], odometry, truth)
+        image, stamp = self.images[index], self.stamps[index]
+        true_mount = (
+            self._trajectory.mount_at(index, truth, self.optics.mount) if self._trajectory and truth else None
+        )
+        scan = self._scans.at(stamp, self._odometry_track.at)
+        return Shot(image.name, stamp, image, odometry, truth, scan=scan, true_mount=true_mount)
 
     def _at_images(self, path: Path | None, is_odometry: bool) -> Trajectory | None:
         if path is None:

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 from tqdm import tqdm
 
 from placewise_core import serializing
-from placewise_core.cameras import UNDER_THE_CAMERA
+from placewise_core.cameras import UNDER_THE_CAMERA, lifted
 from placewise_core.decoding import decode_message
 from placewise_core.errors import ImageError
 from placewise_core.frames import Frame
+from placewise_core.geometry import Pose
 from placewise_core.images import encode_jpeg
 from placewise_core.messages import nanoseconds
 from placewise_core.recordings.bag import Bag
 from placewise_core.recordings.base import Recording
 from placewise_core.ros import topics
-from placewise_core.serializing import CAMERA_FRAME, MAP_FRAME, ODOMETRY_FRAME, TYPES, Serialized, lifted
+from placewise_core.serializing import CAMERA_FRAME, LASER_FRAME, MAP_FRAME, ODOMETRY_FRAME, TYPES, Serialized
 from placewise_core.transforms import BASE_FRAME
 
 # Joy and JointState are sensor_msgs too, but robots take them as commands.
@@ -36,13 +38,15 @@ def messages(recording: Recording, as_jpeg: bool = False) -> Iterator[Message]:
 
 def _composed(recording: Recording, as_jpeg: bool) -> Iterator[Message]:
     delay = None
+    mounts: dict[tuple[str, str], np.ndarray] = {}
     for frame in recording.frames(recording.shots_with_progress(), reduced=False):
-        if delay is None:
-            delay = START * (frame.stamp <= 0)
-            time = serializing.from_seconds(frame.stamp) + delay
-            mount = {(BASE_FRAME, CAMERA_FRAME): (frame.mount or UNDER_THE_CAMERA).matrix(is_optical=True)}
-            yield Message(time, topics.STATIC_TRANSFORMS, serializing.transforms(time, mount))
+        delay = START * (frame.stamp <= 0) if delay is None else delay
         time = serializing.from_seconds(frame.stamp) + delay
+        if not mounts or (frame.scan and (BASE_FRAME, LASER_FRAME) not in mounts):
+            mounts[BASE_FRAME, CAMERA_FRAME] = (frame.mount or UNDER_THE_CAMERA).matrix(is_optical=True)
+            if frame.scan:
+                mounts[BASE_FRAME, LASER_FRAME] = lifted(Pose(*frame.scan.origin, 0))
+            yield Message(time, topics.STATIC_TRANSFORMS, serializing.transforms(time, mounts))
         yield from (Message(time, *each) for each in _of_frame(time, frame, recording.has_odometry))
         yield _picture(time, time, frame.image, as_jpeg)
 
@@ -54,12 +58,19 @@ def _of_frame(time: int, frame: Frame, has_odometry: bool) -> Iterator[tuple[str
         yield topics.ODOMETRY, serializing.odometry(time, frame.odometry, BASE_FRAME)
     if truth:
         yield topics.TRUE_POSE, serializing.map_pose(time, truth)
+        body = lifted(truth)
+        if frame.true_mount:  # the base has a height and a tilt
+            body = (
+                body @ frame.true_mount.matrix() @ np.linalg.inv((frame.mount or UNDER_THE_CAMERA).matrix())
+            )
         if frame.odometry:
-            links[MAP_FRAME, ODOMETRY_FRAME] = lifted(truth.after(frame.odometry.inverse()))
+            links[MAP_FRAME, ODOMETRY_FRAME] = body @ lifted(frame.odometry.inverse())
         elif not has_odometry:
-            links[MAP_FRAME, BASE_FRAME] = lifted(truth)
+            links[MAP_FRAME, BASE_FRAME] = body
     if links:
         yield topics.TRANSFORMS, serializing.transforms(time, links)
+    if frame.scan:
+        yield topics.SCAN, serializing.scan(time, frame.scan)
     if frame.true_room:
         yield topics.TRUE_ROOM, serializing.text(frame.true_room)
     if frame.camera:
@@ -111,13 +122,12 @@ def _of_image(bag: Bag, message: Message, as_jpeg: bool) -> Iterator[Message]:
 def _new_names(bag: Bag) -> dict[str, str]:
     found = bag.topics
     names = {name: name.strip("/") for name in found.of_type(SENSOR_TYPES)}
-    if scans := found.of_type(["sensor_msgs/msg/LaserScan"]):
-        names[min(scans, key=len)] = topics.SCAN
     names |= {name: topics.TRANSFORMS for name in found.transforms if not name.endswith("static")}
     names[found.image] = topics.COMPRESSED if "Compressed" in found.types[found.image] else topics.IMAGE
     known = (
         (bag.poses.pose_topic, topics.TRUE_POSE),
         (found.odometry, topics.ODOMETRY),
+        (found.scan, topics.SCAN),
         (f"/{topics.TRUE_ROOM}", topics.TRUE_ROOM),
     )
     return names | {old: new for old, new in known if old and old in found.types}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from placewise_core.cameras import FROM_OPTICAL, Mount, planar
+from placewise_core.cameras import FROM_OPTICAL, UNDER_THE_CAMERA, Mount, mount_on, planar
 from placewise_core.errors import FileError
 from placewise_core.geometry import FARTHEST, ORIGIN, Pose
 from placewise_core.odometry import MAX_GAP_SECONDS
@@ -40,6 +40,11 @@ class Trajectory:
         rows = np.column_stack([self.matrices[:, :2, 3], np.arctan2(forward[:, 1], forward[:, 0])])
         to_base = planar(mount).inverse() if mount and self.is_optical else ORIGIN
         return [Pose(*row).after(to_base) if math.isfinite(row[0]) else None for row in rows.tolist()]
+
+    def mount_at(self, index: int, base: Pose, mount: Mount | None) -> Mount:
+        """The camera on the planar pose that `of_base` gives."""
+        on_body = np.eye(4) if self.is_optical else (mount or UNDER_THE_CAMERA).matrix(is_optical=True)
+        return mount_on(base, self.matrices[index] @ on_body)
 
     def at(self, stamps: np.ndarray) -> Trajectory:
         """Interpolated. There is no pose outside the trajectory, or in a gap of it."""
@@ -103,12 +108,12 @@ def tum_poses(path: Path, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows[:, 0], matrices
 
 
-def write_trajectory(path: Path, stamps: Iterable[float], poses: Iterable[Pose]) -> None:
+def write_trajectory(path: Path, stamps: Iterable[float], poses: Iterable[Pose], remark: str = "") -> None:
     rows = (
-        f"{stamp:.3f} {x:.4f} {y:.4f} 0 0 0 {math.sin(yaw / 2):.6f} {math.cos(yaw / 2):.6f}\n"
+        f"{stamp:.6f} {x:.4f} {y:.4f} 0 0 0 {math.sin(yaw / 2):.6f} {math.cos(yaw / 2):.6f}\n"
         for stamp, (x, y, yaw) in zip(stamps, poses, strict=True)
     )
-    path.write_text("# stamp x y z qx qy qz qw\n" + "".join(rows))
+    path.write_text(f"# stamp x y z qx qy qz qw{remark}\n" + "".join(rows))
 
 
 def _read_rows(path: Path, has_twist: bool) -> np.ndarray:

@@ -11,7 +11,6 @@ from placewise_core.cameras import Mount
 from placewise_core.freshness import OTHER_CLOCK_SECONDS
 from placewise_core.limits import MAX_FRAME_RATE
 from placewise_core.messages import IMAGE_TYPES
-from placewise_core.optics import is_steep
 from placewise_core.ros.camera import CameraInput
 from placewise_core.ros.robot import RobotInput
 from placewise_core.ros.timers import ros_time
@@ -90,8 +89,6 @@ def _optics_problems(camera: CameraInput, robot: RobotInput, mount: Mount | None
     elif not mount:
         cause = f"tf_static does not join '{camera.frame}' to '{robot.base}'"
         yield "mount", f"{cause}; set camera_mount unless the camera is mounted as on the map"
-    elif is_steep(mount):
-        yield "mount", "the camera is pitched by more than 45 degrees, so poses are only those of keyframes"
 
 
 def _odometry_problems(node: Node, camera: CameraInput, robot: RobotInput) -> Iterator[Problem]:

@@ -29,7 +29,15 @@ class Viewer:
     def see(self, perception: Perception, message: Any, optics: Optics) -> Views:
         started, stamp = time.monotonic(), seconds(message.header.stamp)
         image, size = decode_message(message, reduced=True)
-        frame = Frame("", stamp, image, camera=optics.camera, mount=optics.mount, source_size=size)
+        frame = Frame(
+            "",
+            stamp,
+            image,
+            camera=optics.camera,
+            mount=optics.mount,
+            source_size=size,
+            is_camera_assumed=optics.is_assumed,
+        )
         return _views(perception, started, *self.timeline.add(stamp, (message.header, frame)))
 
     def flush(self, perception: Perception) -> Views:

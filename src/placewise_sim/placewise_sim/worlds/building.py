@@ -105,7 +105,10 @@ class Building(Scenery):
 
     def _hang(self, wall: Pose, widest: float) -> None:
         width, height = widest * self.random.uniform(0.6, 1), self.random.uniform(0.6, 1.1)
-        texture = self.save(textures.notice(self.random, width, height))
+        texture = self.save(self._notice(width, height))
         self.stand(
             "box", wall.after(Pose(0, THICKNESS / 2, 0)), (width, 0.02, height), on=1.1, texture=texture
         )
+
+    def _notice(self, width: float, height: float) -> np.ndarray:
+        return textures.notice(self.random, width, height)

@@ -8,6 +8,7 @@ import numpy as np
 from placewise_core.freshness import MAX_SILENCE
 from placewise_core.geometry import ORIGIN, Pose
 from placewise_core.scans import Scan
+from placewise_core.values import Reason
 from pole_nbv_planner.search.driver import ARRIVED, Driver, Move
 from pole_nbv_planner.search.free_space import FreeSpace
 from pole_nbv_planner.search.limits import Limits
@@ -55,6 +56,8 @@ class Search:
         self._faulty_seconds = self._faulty_seconds + elapsed if self.faults else 0.0
         if has_jumped_back:
             self.outcome = "the clock jumped back"
+        elif senses.belief.reason == Reason.FROZEN and senses.inputs[STATUS].arrival >= self._started:
+            self.outcome = "the camera's picture is frozen"
         elif self._faulty_seconds > LOST_SECONDS:
             self.outcome = f"{' and '.join(self.faults)} for {LOST_SECONDS:.0f} s"
         elif now - self._started > self._limits.max_time:
@@ -106,7 +109,7 @@ class Search:
         is_refined = (
             belief.deviation <= PRECISE or math.isinf(belief.deviation) or self._rough_seconds > REFINES_FOR
         )
-        return belief.localized and (is_refined or self._is_blind(senses))
+        return belief.verified and (is_refined or self._is_blind(senses))
 
     def _is_blind(self, senses: Senses) -> bool:
         return not (senses.scan or self._limits.allow_blind_moves)
@@ -135,9 +138,11 @@ class Search:
         return "and no move is left"
 
     def _give_up(self, senses: Senses, reason: str) -> None:
-        """A rough fix is still a fix."""
-        self.is_localized = senses.belief.localized
+        """A rough fix is still a fix, but an unverified one is not."""
+        self.is_localized = senses.belief.verified
         hint = "; no view matched the map" if self._least_off_map >= 0.5 else ""
+        if senses.belief.localized:
+            hint = "; its fix could not be verified"
         self.outcome = "localized" if self.is_localized else f"not localized {reason}{hint}"
 
     def _drive(self, driver: Driver, senses: Senses, now: float, elapsed: float) -> tuple[float, float]:

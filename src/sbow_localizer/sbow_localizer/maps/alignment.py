@@ -6,11 +6,12 @@ import numpy as np
 
 from placewise_core.errors import PlacewiseError
 from placewise_core.geometry import Pose, moved, wrap_angle
-from sbow_localizer.tracking.fix import Fix
+from sbow_localizer.tracking.fix import CHI_SQUARE_95, Estimate, Fix
 
 MIN_FIXES = 5
 MIN_AGREEING = 0.8
 TOLERANCE = 2.0  # spacings
+POSE_DEVIATIONS = np.array([0.05, 0.05, 0.015])  # of a localizer's poses
 LEAST_RESIDUAL = 0.02  # metres
 HEADING_LEVER = 2.0  # metres: a pose is fitted as its position and a point this far ahead
 MAX_GAP = 15  # frames without a fix that are bridged along a route
@@ -24,21 +25,24 @@ class AlignmentError(PlacewiseError):
 class NoOverlapError(AlignmentError):
     """The drive shows nothing that is on the map."""
 
+    def __init__(self, found: int) -> None:
+        super().__init__(f"only {found} of its keyframes are found on the map, of the {MIN_FIXES} needed")
 
-def localized_frames(fixes: Sequence[Fix]) -> np.ndarray:
-    frames = np.flatnonzero([fix.summary.localized for fix in fixes])
+
+def localized_frames(fixes: Sequence[Fix | None]) -> np.ndarray:
+    frames = np.flatnonzero([fix is not None for fix in fixes])
     if len(frames) < MIN_FIXES:
-        raise NoOverlapError(
-            f"only {len(frames)} of its keyframes are found on the map, of the {MIN_FIXES} needed"
-        )
+        raise NoOverlapError(len(frames))
     return frames
 
 
-def align_poses(poses: np.ndarray, fixes: Sequence[Fix], spacing: float) -> np.ndarray:
+def align_poses(poses: np.ndarray, fixes: Sequence[Fix | None], spacing: float) -> np.ndarray:
     """The drive's poses after the rigid motion that best fits its fixes."""
     frames = localized_frames(fixes)
-    targets = np.array([fixes[frame].pose for frame in frames])
-    if np.mean([fixes[frame].estimate.covers(Pose(*poses[frame])) for frame in frames]) >= MIN_AGREEING:
+    targets = np.array([fix.pose for fix in fixes if fix])
+    given = (Estimate(Pose(*pose), np.diag(POSE_DEVIATIONS**2)) for pose in poses)
+    surprises = [fix.estimate.surprise(pose) for fix, pose in zip(fixes, given, strict=True) if fix]
+    if np.mean(np.less(surprises, CHI_SQUARE_95)) >= MIN_AGREEING:
         return poses  # it shares the map's origin, and its own poses are better than our fit
 
     sources, goals = _as_points(poses[frames]), _as_points(targets)
@@ -65,10 +69,10 @@ def align_poses(poses: np.ndarray, fixes: Sequence[Fix], spacing: float) -> np.n
     return np.column_stack([placed.real, placed.imag, wrap_angle(poses[:, 2] + np.angle(turn))])
 
 
-def align_route(fixes: Sequence[Fix], route: tuple[float, float]) -> np.ndarray:
+def align_route(fixes: Sequence[Fix | None], route: tuple[float, float]) -> np.ndarray:
     """Each frame's x along a route with the given ends; NaN for a frame that is not on it."""
     frames = localized_frames(fixes)
-    known = np.array([fixes[frame].pose.x for frame in frames])
+    known = np.array([fix.pose.x for fix in fixes if fix])
     along = np.full(len(fixes), np.nan)
     along[frames] = known
     for start, end, first, last in zip(frames, frames[1:], known, known[1:], strict=False):

@@ -21,6 +21,13 @@ class Blobs:
         start, end = self.starts[index : index + 2].tolist()
         return self.content[start:end].tobytes() if end > start else b""
 
+    def whole(self) -> np.ndarray:
+        return np.asarray(self.content[: self.size]) if self.size else np.zeros(0, np.uint8)
+
+    @classmethod
+    def empty(cls, count: int) -> Blobs:
+        return cls(np.zeros(count + 1, np.int64), np.zeros(0, np.uint8))
+
     @property
     def size(self) -> int:
         return int(self.starts[-1])

@@ -2,34 +2,36 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import trange
 
-from placewise_core.cameras import planar
 from placewise_core.frames import Frame
 from placewise_core.images import encode_jpeg
 from placewise_core.inference.heads import LOCAL_FEATURES, PICTURE, Features
 from placewise_core.inference.identity import GRID_COLUMNS, GRID_ROWS
-from placewise_core.threads import ahead
 from placewise_core.values import Pole
+from sbow_localizer.geometry.corners import EDGE_QUALITY, decode_edges, edge_map, grey_picture
 from sbow_localizer.maps.blobs import BlobWriter
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.maps.keyframes import Keyframes, KeyframeWriter
-from sbow_localizer.maps.landmarks import LandmarkFinder
-from sbow_localizer.matching.corners import EDGE_QUALITY, edge_map
-from sbow_localizer.matching.grid_match import pack, view_similarity
-from sbow_localizer.matching.inverted_file import InvertedFile
-from sbow_localizer.matching.pole_match import pole_positions
-from sbow_localizer.matching.view import Framing
-from sbow_localizer.matching.vocabulary import DIMENSIONS, Vocabulary
+from sbow_localizer.maps.keyframes import KeyframeWriter
+from sbow_localizer.maps.points import PointFinder
+from sbow_localizer.maps.static_parts import scene_masks
+from sbow_localizer.retrieval.descriptors import (
+    PACKED_SHAPE,
+    Projection,
+    appearance_of,
+    pack,
+    view_similarity,
+)
+from sbow_localizer.retrieval.pole_match import pole_positions
+from sbow_localizer.retrieval.shortlist import Shortlist
 
 Sighting = tuple[Frame, Features, Sequence[Pole]]
 SAME_PLACE_SIMILARITY = 0.75
-VOCABULARY_PICTURES = 300
-WORDS = {"default": 2048, "fast": 512}
+FITTED_PICTURES = 300
 
 
 def build_map(
@@ -40,19 +42,17 @@ def build_map(
     like: KeyframeMap | None = None,
     preset: str = "default",
 ) -> KeyframeMap:
-    """Every sighting becomes a keyframe. With `like`, they get that map's vocabulary, camera and mount."""
-    writer = KeyframeWriter(name, keep_pictures, scratch, like.keyframes if like else None)
-    edges, finder = BlobWriter(scratch), LandmarkFinder()
-    framing, pole_rows = Framing.between(None, None), []
+    """Every sighting becomes a keyframe. With `like`, they get that map's kind of descriptors."""
+    writer, edge_writer = KeyframeWriter(name, keep_pictures, scratch), BlobWriter(scratch)
+    pole_rows, appearances = [], []
     with closing(BlobWriter(scratch)) as spool:
         for frame, features, poles in sightings:
-            writer.add(frame)
-            framing = Framing.between(writer.camera, frame.pinhole)
+            writer.add(frame, features[PICTURE])
             spool.append(features[LOCAL_FEATURES].astype(np.float16).tobytes())
-            edges.append(jpeg := encode_jpeg(framing.edges(edge_map(features[PICTURE])), EDGE_QUALITY))
-            finder.add(jpeg, writer.camera, frame.true_pose and frame.true_pose.after(planar(frame.mount)))
-            pole_rows.append(framing.positions(pole_positions(poles, frame)))
-        keyframes = writer.finish()
+            edge_writer.append(encode_jpeg(edge_map(grey_picture(features[PICTURE])), EDGE_QUALITY))
+            pole_rows.append(pole_positions(poles, frame))
+            appearances.append(appearance_of(features[LOCAL_FEATURES]).astype(np.float16))
+        keyframes, edges = writer.finish(), edge_writer.finish()
 
         def patches(keyframe: int) -> np.ndarray:
             return (
@@ -61,40 +61,40 @@ def build_map(
                 .reshape(GRID_ROWS, GRID_COLUMNS, -1)
             )
 
-        sample = np.linspace(0, len(keyframes) - 1, min(len(keyframes), VOCABULARY_PICTURES), dtype=int)
-        vocabulary = like.vocabulary if like else Vocabulary.fit(map(patches, sample), WORDS[preset])
-        numbers = trange(len(keyframes), desc="indexing", disable=None, leave=False)
-        views = ahead(framing.grid(vocabulary.describe(patches(keyframe))) for keyframe in numbers)
-        words, packed, place_starts = _index(views, vocabulary, keyframes)
+        sample = np.linspace(0, len(keyframes) - 1, min(len(keyframes), FITTED_PICTURES), dtype=int)
+        projection = like.projection if like else Projection.fit(map(patches, sample))
+        numbers = trange(len(keyframes), desc="describing", disable=None, leave=False)
+        grids = (projection.describe(patches(keyframe)) for keyframe in numbers)
+        descriptors, place_ids = _packed_with_places(grids, len(keyframes), keyframes.is_metric)
+
+    def edges_of(keyframe: int) -> np.ndarray:
+        return decode_edges(edges[keyframe])
+
+    masks = scene_masks(descriptors, edges_of, place_ids)
+    camera_poses, corners = PointFinder(keyframes, descriptors, masks, edges_of).find()
     return KeyframeMap(
         preset=preset,
-        keyframes=keyframes,
-        place_starts=np.array(place_starts),
-        stations=keyframes.poses[: len(place_starts)],  # along a route, pose n is x = n
-        vocabulary=vocabulary,
-        index=InvertedFile.build(words, len(vocabulary.words)),
-        descriptors=packed,
+        keyframes=replace(keyframes, camera_poses=camera_poses),
+        projection=projection,
+        shortlist=Shortlist.build(descriptors, masks),
+        place_ids=place_ids,
+        stations=place_ids.astype(float),
+        descriptors=descriptors,
+        masks=masks,
+        appearance=np.stack(appearances),
         poles=np.stack(pole_rows),
-        edges=edges.finish(),
-        landmarks=finder.finish(),
+        edges=edges,
+        corners=corners.astype(np.float16),
     )
 
 
-def _index(
-    views: Iterable[np.ndarray], vocabulary: Vocabulary, keyframes: Keyframes
-) -> tuple[np.ndarray, np.ndarray, list[int]]:
-    """Each view's words and packed grid, and the keyframes at which a new place starts."""
-    words = np.empty((len(keyframes), GRID_ROWS, GRID_COLUMNS), np.int16)
-    packed = np.empty((len(keyframes), GRID_COLUMNS, GRID_ROWS * DIMENSIONS // 2), np.uint8)
-    place_starts, place_view = [], None
-    with threadpool_limits(1, "blas"):
-        for keyframe, view in enumerate(views):
-            words[keyframe], packed[keyframe] = vocabulary.quantize(view), pack(view)
-            if (
-                place_view is None
-                or keyframes.is_metric
-                or view_similarity(view, place_view) < SAME_PLACE_SIMILARITY
-            ):
-                place_starts.append(keyframe)
-                place_view = view
-    return words, packed, place_starts
+def _packed_with_places(
+    grids: Iterable[np.ndarray], count: int, is_metric: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    packed, place_ids = np.empty((count, *PACKED_SHAPE), np.uint8), np.empty(count, np.int32)
+    place, first_view = -1, None
+    for keyframe, grid in enumerate(grids):
+        if first_view is None or is_metric or view_similarity(grid, first_view) < SAME_PLACE_SIMILARITY:
+            place, first_view = place + 1, grid
+        packed[keyframe], place_ids[keyframe] = pack(grid), place
+    return packed, place_ids

@@ -1,99 +1,122 @@
-"""Adds a further drive to a map."""
+"""Decides where a further drive lies on a map."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from sbow_localizer.maps.alignment import AlignmentError, align_poses, align_route
-from sbow_localizer.maps.blobs import extended
+from placewise_core.values import Reason
+from sbow_localizer.maps.alignment import MIN_FIXES, AlignmentError, NoOverlapError, align_poses, align_route
 from sbow_localizer.maps.building import Sighting, build_map
+from sbow_localizer.maps.joining import joined
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.maps.keyframes import check_size
-from sbow_localizer.matching.inverted_file import InvertedFile
+from sbow_localizer.maps.keyframes import Floor
+from sbow_localizer.maps.places import Places
+from sbow_localizer.tracking.estimator import COVERED_DISTANCE
 from sbow_localizer.tracking.fix import Fix
-from sbow_localizer.tracking.layout import Layout
 from sbow_localizer.tracking.localizer import Localizer
 
 ROUTE_GAP = 20  # places between stretches that are not known to connect
+ON_TRACK, LEAST_ON_TRACK = 3.0, 0.3  # spacings from a keyframe, and the share of a return drive
+LEAST_MATCHED = 0.5  # of the keyframes that have a mapped view
+LOOKS_ALIKE = "it only looks like the map in places, as another floor would"
 
 
 class Addition:
-    """A drive that has been described in a map's words and looked for on it."""
+    """A drive that has been described as a map's keyframes are, and looked for on it."""
 
     def __init__(
-        self, base: KeyframeMap, name: str, sightings: Iterable[Sighting], scratch: Path | None = None
+        self,
+        base: KeyframeMap,
+        name: str,
+        sightings: Iterable[Sighting],
+        scratch: Path | None = None,
+        floor: Floor | None = None,
+        searches: bool = True,
     ) -> None:
-        self._base, self._scratch = base, scratch
-        self._fixes: list[Fix] = []
-        self._drive = build_map(
-            name, self._localize(sightings), base.keyframes.pictures.size > 0, scratch, base
-        )
+        """Without `floor`, it is on the one where it is found. Only `aligned` needs the search."""
+        self._base, self._scratch, self._given = base, scratch, floor
+        self._all_fixes: list[Fix] = []
+        self._look_alikes = 0
+        seen = self._localize(sightings) if searches else sightings
+        self.drive = build_map(name, seen, base.keyframes.pictures.size > 0, scratch, base)
+        found = Counter(base.keyframes.floor(fix.keyframe) for fix in self._all_fixes if self._counts(fix))
+        self.floor = floor or max(found, key=found.__getitem__, default=base.keyframes.floors[0])
+        self._fixes = [fix if self._counts(fix, self.floor) else None for fix in self._all_fixes]
 
-    def aligned(self) -> KeyframeMap:
+    @property
+    def matched(self) -> int:
+        return sum(fix is not None for fix in self._fixes)
+
+    def aligned(self, may_share_frame: bool = True) -> KeyframeMap:
         """The merged map. Raises AlignmentError unless the overlap proves where the drive lies."""
-        base, poses = self._base, self._drive.keyframes.poses
-        if base.keyframes.is_metric:
-            poses = align_poses(poses, self._fixes, Layout(base.stations, is_metric=True).spacing)
-            return self._merged(poses, poses)
-        frames = base.keyframes.poses[:, 0]
-        along = align_route(self._fixes, (frames.min(), frames.max()))
-        known, first = np.unique(frames[base.place_starts], return_index=True)
-        starts = along[self._drive.place_starts]
-        stations = (
-            np.interp(starts, known, base.stations[first, 0]) + starts - starts.clip(known[0], known[-1])
-        )
-        return self._merged(np.outer(along, [1, 0, 0]), np.outer(stations, [1, 0, 0]))
+        if self._look_alikes > max(self.matched / 2, MIN_FIXES):
+            raise AlignmentError(LOOKS_ALIKE)
+        return self._along_route() if not self.floor.is_metric else self._on_floor(may_share_frame)
 
     def unaligned(self) -> KeyframeMap:
         """The merged map, with the drive's poses as they are, or as a separate stretch of the route."""
-        base, drive = self._base, self._drive
-        if base.keyframes.is_metric:
+        base, drive = self._base, self.drive
+        if self.floor.is_metric or self.floor not in base.keyframes.floors:
             return self._merged(drive.keyframes.poses, drive.stations)
-        after_frames = base.keyframes.poses[:, 0].max() + 1
-        after_places = base.stations[:, 0].max() + ROUTE_GAP
-        return self._merged(
-            np.add(drive.keyframes.poses, [after_frames, 0, 0]), np.add(drive.stations, [after_places, 0, 0])
+        own = self._of_floor()
+        after_frames, after_places = (
+            base.keyframes.poses[own, 0].max() + 1,
+            base.stations[own].max() + ROUTE_GAP,
         )
+        return self._merged(
+            np.add(drive.keyframes.poses, [after_frames, 0, 0]), drive.stations + after_places
+        )
+
+    def _counts(self, fix: Fix, floor: Floor | None = None) -> bool:
+        own = self._base.keyframes.floor(fix.keyframe)
+        is_of_kind = own.is_metric == self.drive.keyframes.is_metric
+        return fix.summary.reason == Reason.MATCHED and is_of_kind and floor in (None, own)
 
     def _localize(self, sightings: Iterable[Sighting]) -> Iterator[Sighting]:
-        localizer = Localizer(self._base)
+        floors = self._base.keyframes.floors
+        localizer = Localizer(self._base, floor=floors.index(self._given) if self._given in floors else None)
         for frame, features, poles in sightings:
             fix = localizer.update(replace(frame, odometry=frame.true_pose), features, poles)
-            estimate = fix.estimate.after(self._base.keyframes.mapped_base(frame))  # as its keyframe is
-            self._fixes.append(replace(fix, estimate=estimate, probabilities=np.zeros(0)))
+            self._look_alikes += fix.summary.reason in (Reason.LOOKALIKE, Reason.REFUTED)
+            self._all_fixes.append(replace(fix, matches=np.zeros((0, 4))))
             yield frame, features, poles
 
+    def _of_floor(self) -> np.ndarray:
+        keyframes = self._base.keyframes
+        return keyframes.floor_ids == keyframes.floors.index(self.floor)
+
+    def _on_floor(self, may_share_frame: bool) -> KeyframeMap:
+        places, poses = Places(self._base.keyframes), self.drive.keyframes.poses
+        track = KDTree(self._base.keyframes.poses[self._of_floor(), :2])
+        on_track = np.count_nonzero(track.query(poses[:, :2])[0] < ON_TRACK * places.spacing)
+        # A return drive shows none of the mapped views, but its poses follow the mapped track.
+        is_return = may_share_frame and on_track >= max(MIN_FIXES, LEAST_ON_TRACK * len(poses))
+        if not (is_return and self.matched < max(MIN_FIXES, LEAST_ON_TRACK * on_track)):
+            poses, is_return = align_poses(poses, self._fixes, places.spacing), False
+        merged = self._merged(poses, self.drive.stations)
+        floor, cameras = merged.keyframes.floor_ids[-1], merged.keyframes.camera_poses[-len(poses) :]
+        covered = [places.near_camera(camera, floor, 1)[0][0] < COVERED_DISTANCE for camera in cameras]
+        missed = sum(is_covered and not fix for is_covered, fix in zip(covered, self._fixes, strict=True))
+        if missed >= MIN_FIXES and missed > (1 - LEAST_MATCHED) * sum(covered):
+            raise NoOverlapError(self.matched) if is_return else AlignmentError(LOOKS_ALIKE)
+        return merged
+
+    def _along_route(self) -> KeyframeMap:
+        base, own = self._base, self._of_floor()
+        frames = base.keyframes.poses[own, 0]
+        along = align_route(self._fixes, (frames.min(), frames.max()))
+        known, first = np.unique(frames, return_index=True)
+        stations = np.interp(along, known, base.stations[own][first])
+        # Beyond an end, the drive's own places count on.
+        for beyond, end in ((along < known[0], -1), (along > known[-1], 0)):
+            if beyond.any():
+                places = self.drive.stations[beyond]
+                stations[beyond] += places - places[end] + (1 + 2 * end)
+        return self._merged(np.outer(along, [1, 0, 0]), stations)
+
     def _merged(self, poses: np.ndarray, stations: np.ndarray) -> KeyframeMap:
-        """Keyframes whose pose or station is NaN are left out."""
-        base, drive = self._base, self._drive
-        place_of = np.searchsorted(drive.place_starts, np.arange(len(poses)), side="right") - 1
-        kept = np.flatnonzero(np.isfinite(poses[:, 0] + stations[place_of, 0]))
-        if not len(kept):
-            raise AlignmentError("none of its keyframes can be placed on the map")
-        places, starts = np.unique(place_of[kept], return_index=True)
-        old = base.keyframes
-        check_size(drive.keyframes.recordings[0], len(old) + len(kept))
-        keyframes = replace(
-            old,
-            recordings=old.recordings + drive.keyframes.recordings,
-            names=old.names + [drive.keyframes.names[keyframe] for keyframe in kept],
-            sources=np.append(old.sources, np.full(len(kept), len(old.recordings), np.int32)),
-            poses=np.concatenate([old.poses, poses[kept]]),
-            pictures=extended(
-                old.pictures, map(drive.keyframes.pictures.__getitem__, kept.tolist()), self._scratch
-            ),
-        )
-        words = np.concatenate([base.index.words(), drive.index.words()[kept]])
-        return replace(
-            base,
-            keyframes=keyframes,
-            place_starts=np.append(base.place_starts, len(old) + starts),
-            stations=np.concatenate([base.stations, stations[places]]),
-            index=InvertedFile.build(words, len(base.vocabulary.words)),
-            descriptors=np.concatenate([base.descriptors, drive.descriptors[kept]]),
-            poles=np.concatenate([base.poles, drive.poles[kept]]),
-            edges=extended(base.edges, map(drive.edges.__getitem__, kept.tolist()), self._scratch),
-            landmarks=np.concatenate([base.landmarks, drive.landmarks[kept]]),
-        )
+        return joined(self._base, self.drive, self.floor, poses, stations, self._scratch)

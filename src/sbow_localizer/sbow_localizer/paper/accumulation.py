@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from placewise_core.geometry import Pose
+from sbow_localizer.paper.layout import Layout
 from sbow_localizer.tracking.fix import SAME_LOCATION
-from sbow_localizer.tracking.layout import Layout
 
 MARGIN = 0.1
 LEAST_SCORE = 0.01  # of the mean, so that no single view rules a keyframe out

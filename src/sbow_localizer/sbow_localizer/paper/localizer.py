@@ -1,17 +1,19 @@
 """Matches only views with a pole, and accumulates evidence until one location leads by 0.1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from placewise_core.cameras import planar
 from placewise_core.frames import Frame
 from placewise_core.geometry import Pose, motion_between
 from placewise_core.inference.heads import PICTURE, Features
-from placewise_core.values import BeliefSummary, Pole
+from placewise_core.occupancy import OccupancyGrid
+from placewise_core.values import BeliefSummary, Pole, Reason
 from sbow_localizer.paper.accumulation import accumulate
+from sbow_localizer.paper.layout import Layout
 from sbow_localizer.paper.orb_map import OrbMap, reference_pole
 from sbow_localizer.tracking.fix import Fix, at_keyframe
-from sbow_localizer.tracking.layout import Layout
 
 
 class PaperLocalizer:
@@ -26,20 +28,31 @@ class PaperLocalizer:
         self._scores: np.ndarray | None = None
         self._odometry: Pose | None = None
 
+    def use_grid(self, grid: OccupancyGrid | None) -> None:
+        """The paper has no laser."""
+
+    def problems(self) -> Iterable[tuple[str, str]]:
+        return ()
+
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole]) -> Fix:
         pole, count = reference_pole(frame, poles), len(self.keyframes)
         similarity = self._map.similarity(features[PICTURE], pole)
-        odometry = frame.odometry and frame.odometry.after(self.keyframes.mapped_base(frame))
+        odometry = frame.odometry and frame.odometry.after(self._to_mapped_base(frame))
         tally = accumulate(self._layout, self._scores, motion_between(self._odometry, odometry), similarity)
         self._scores, self._odometry, best = tally.scores, odometry, tally.best
         offset = float(np.nan_to_num(pole - self._map.poles[best]))
-        camera = frame.pinhole or self.keyframes.camera
-        estimate = at_keyframe(self.keyframes.camera_pose(best), offset, camera, self._layout.spacing)
+        reason = (Reason.MATCHED if tally.is_decided else Reason.AMBIGUOUS).value
         return Fix(
-            summary=BeliefSummary(tally.is_decided, tally.lead, 0.0),
+            summary=BeliefSummary(
+                tally.is_decided, tally.lead, 0.0, reason=reason, verified=tally.is_decided
+            ),
             keyframe=best,
-            estimate=estimate.after(self.keyframes.camera_to_base(frame)),
+            estimate=at_keyframe(self.keyframes, best, frame, offset, self._layout.spacing),
             offset_px=offset * frame.span,
             places=np.arange(count),
             probabilities=tally.scores,
         )
+
+    def _to_mapped_base(self, frame: Frame) -> Pose:
+        """T_base_mappedbase = T_base_camera · T_mappedbase_camera⁻¹"""
+        return planar(frame.mount).after(planar(self.keyframes.optics.mount).inverse())

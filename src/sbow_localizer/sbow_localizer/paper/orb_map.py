@@ -13,8 +13,9 @@ from placewise_core.inference.heads import PICTURE
 from placewise_core.values import Pole, confident
 from sbow_localizer.maps.building import Sighting
 from sbow_localizer.maps.keyframes import Keyframes, KeyframeWriter
-from sbow_localizer.matching.vocabulary import cluster, unit
+from sbow_localizer.paper.clustering import cluster
 from sbow_localizer.paper.tf_idf import TfIdfIndex
+from sbow_localizer.retrieval.descriptors import unit
 
 FEATURES = 500
 WORDS = 4096
@@ -77,7 +78,7 @@ def build_orb_map(
 ) -> OrbMap:
     writer, found, references = KeyframeWriter(name, keep_pictures, scratch), [], []
     for frame, features, poles in sightings:
-        writer.add(frame)
+        writer.add(frame, features[PICTURE])
         found.append(orb_features(features[PICTURE]))
         references.append(reference_pole(frame, poles))
     if not any(len(each.bits) for each in found):

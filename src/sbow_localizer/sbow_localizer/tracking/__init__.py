@@ -1,1 +1,1 @@
-"""From matches to a belief and a pose."""
+"""From matches to hypotheses, and from those to a decision."""

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
-from placewise_core.cameras import Camera
+from placewise_core.cameras import flattened, planar
 from placewise_core.frames import Frame
-from placewise_core.geometry import Pose, wrap_angle
+from placewise_core.geometry import ORIGIN, Pose, wrap_angle
 from placewise_core.inference.heads import Features
+from placewise_core.occupancy import OccupancyGrid
 from placewise_core.values import BeliefSummary, Pole
 from sbow_localizer.maps.keyframes import Keyframes
 
@@ -38,12 +39,27 @@ class Estimate:
         lever[:2, 2] = self.pose.y - pose.y, pose.x - self.pose.x
         return Estimate(pose, lever @ self.covariance @ lever.T)
 
+    @property
+    def yaw_deviation(self) -> float:
+        return math.sqrt(self.covariance[2, 2])
+
     def covers(self, truth: Pose) -> bool:
         """Whether a pose lies inside the ellipsoid of 95%."""
-        error = np.array(
-            [self.pose.x - truth.x, self.pose.y - truth.y, wrap_angle(self.pose.yaw - truth.yaw)]
-        )
-        return bool(error @ np.linalg.solve(self.covariance, error) < CHI_SQUARE_95)
+        return self.surprise(Estimate(truth, np.zeros((3, 3)))) < CHI_SQUARE_95
+
+    def surprise(self, other: Estimate) -> float:
+        """The squared Mahalanobis distance between two independent estimates."""
+        difference = self._difference(other)
+        return float(difference @ np.linalg.solve(self.covariance + other.covariance, difference))
+
+    def fused(self, other: Estimate) -> Estimate:
+        gain = self.covariance @ np.linalg.inv(self.covariance + other.covariance)
+        x, y, yaw = np.add(self.pose, gain @ self._difference(other)).tolist()
+        return Estimate(Pose(x, y, wrap_angle(yaw)), self.covariance - gain @ self.covariance)
+
+    def _difference(self, other: Estimate) -> np.ndarray:
+        own, theirs = self.pose, other.pose
+        return np.array([theirs.x - own.x, theirs.y - own.y, wrap_angle(theirs.yaw - own.yaw)])
 
 
 @dataclass(frozen=True)
@@ -54,9 +70,12 @@ class Fix:
     keyframe: int
     estimate: Estimate
     offset_px: float
-    # The belief: a keyframe for each place, and that place's probability if the robot is on the map.
+    # The likeliest places: a keyframe at each, and its probability if the robot is on the map.
     places: np.ndarray
     probabilities: np.ndarray
+    # The keyframe's corners that were found: x and y in its picture, then in the view's, as fractions.
+    matches: np.ndarray = field(default_factory=lambda: np.zeros((0, 4)))
+    may_steer: bool = False  # it was verified, and is now either matched or bridged
 
     @property
     def pose(self) -> Pose:
@@ -72,12 +91,25 @@ class AnyLocalizer(Protocol):
 
     def reset(self) -> None: ...
 
+    def use_grid(self, grid: OccupancyGrid | None) -> None: ...
+
+    def problems(self) -> Iterable[tuple[str, str]]:
+        """A subject and a sentence for each."""
+
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole]) -> Fix: ...
 
 
-def at_keyframe(pose: Pose, offset: float, camera: Camera | None, spacing: float) -> Estimate:
-    """The keyframe's position, with the heading that the image offset implies."""
+def at_keyframe(keyframes: Keyframes, keyframe: int, frame: Frame, offset: float, spacing: float) -> Estimate:
+    """The base's pose if the camera stood where the keyframe's did, turned as the image offset implies."""
+    camera, is_metric = frame.pinhole or keyframes.camera(keyframe), keyframes.floor(keyframe).is_metric
+    pose = (
+        flattened(keyframes.camera_poses[keyframe] @ np.linalg.inv(frame.view_on_base()))
+        if is_metric
+        else None
+    )
+    to_camera = planar(frame.mount) if is_metric else ORIGIN
     turn = camera.bearing(0.5 - offset / 2) - camera.bearing(0.5 + offset / 2) if camera else 0.0
     position = max(POSITION_DEVIATION, spacing)
     deviations = [position, position, YAW_DEVIATION if camera else UNCALIBRATED_YAW_DEVIATION]
-    return Estimate(pose._replace(yaw=wrap_angle(pose.yaw + turn)), np.diag(np.square(deviations)))
+    at_camera = (pose or keyframes.pose(keyframe)).after(to_camera).after(Pose(0, 0, turn))
+    return Estimate(at_camera, np.diag(np.square(deviations))).after(to_camera.inverse())

@@ -1,139 +1,235 @@
 """Tracks the robot on a map, frame by frame."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import entr
 
 from placewise_core.frames import Frame
-from placewise_core.geometry import Pose, motion_between, wrap_angle
-from placewise_core.images import is_blank
-from placewise_core.inference.heads import COARSE, Features
-from placewise_core.values import BeliefSummary, Pole
+from placewise_core.geometry import ORIGIN, Pose, motion_between
+from placewise_core.inference.heads import Features
+from placewise_core.occupancy import OccupancyGrid
+from placewise_core.values import BeliefSummary, Pole, Reason
 from sbow_localizer.maps.keyframe_map import KeyframeMap
-from sbow_localizer.matching.corners import HEIGHT, WIDTH
-from sbow_localizer.matching.grid_match import view_similarity
-from sbow_localizer.matching.view import make_view
-from sbow_localizer.tracking.belief import Belief
-from sbow_localizer.tracking.evidence import Evidence, gather_evidence
-from sbow_localizer.tracking.fix import SAME_LOCATION, Estimate, Fix, at_keyframe
-from sbow_localizer.tracking.layout import Layout
-from sbow_localizer.tracking.metric_pose import solve_pose
-from sbow_localizer.tracking.streak import Streak, continued
+from sbow_localizer.maps.places import Places
+from sbow_localizer.retrieval.candidates import Retriever
+from sbow_localizer.settings import SETTINGS, Settings
+from sbow_localizer.tracking.continuity import Change, Continuity
+from sbow_localizer.tracking.decision import Case, Decision, decide
+from sbow_localizer.tracking.estimator import Estimator, Hypotheses
+from sbow_localizer.tracking.examination import Examiner
+from sbow_localizer.tracking.fix import Estimate, Fix, at_keyframe
+from sbow_localizer.tracking.focal_check import FocalCheck
+from sbow_localizer.tracking.hypothesis import Hypothesis, Sight
+from sbow_localizer.tracking.laser_witness import LaserWitness, Verdict
+from sbow_localizer.tracking.verification import Verifier
+from sbow_localizer.tracking.view import View, make_view
 
-SURE = 0.95
-LEAST_SUPPORT = 0.2
-SUPPORT_AT_AN_END = 0.6
-CONTRADICTING_LANDMARKS, CONTRADICTED_AGREEMENT = 15, 0.3
-NEW_VIEW_SIMILARITY = 0.6
 ROUTE_AHEAD = 1.8  # metres
-STANDSTILL = Pose(0.1, 0.1, math.radians(5))
+END_PLACES = 0.5
+SUPPORT_MEMORY = 0.95
+NOWHERE = Hypothesis(0, 0, Estimate(ORIGIN, np.eye(3) * 1e4), -math.inf)
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    belief: Belief
-    odometry: Pose | None
+class Belief(NamedTuple):
+    hypotheses: Hypotheses = ()  # the likeliest first
+    odometry: Pose | None = None
+    # Over the recent views that resembled the map. In a look-alike area, most of those fit poorly in detail.
+    support: float = 0.0
+    supported_views: float = 0.0
+
+    def after(self, hypotheses: Hypotheses, odometry: Pose | None) -> "Belief":
+        verification = hypotheses[0].verification if hypotheses else None
+        if not verification or hypotheses[0].sight != Sight.MATCHED:
+            return self._replace(hypotheses=hypotheses, odometry=odometry)
+        weight = _on_map(hypotheses) ** 2 + 1e-9
+        views = SUPPORT_MEMORY * self.supported_views + weight
+        support = self.support + (verification.best_support - self.support) * weight / views
+        return Belief(hypotheses, odometry, support, views)
 
 
 class Localizer:
-    def __init__(self, keyframe_map: KeyframeMap) -> None:
+    def __init__(
+        self, keyframe_map: KeyframeMap, settings: Settings | None = None, floor: int | None = None
+    ) -> None:
+        """With `floor`, the others are not searched."""
         self.keyframes, self._map = keyframe_map.keyframes, keyframe_map
-        self._layout = Layout(keyframe_map.stations, self.keyframes.is_metric)
-        self._can_refine = self.keyframes.is_metric and self.keyframes.camera is not None
+        self._settings = settings = settings or SETTINGS[keyframe_map.preset]
+        self._allowed = None if floor is None else self.keyframes.floor_ids == floor
+        self._places, self._retriever = Places(self.keyframes, keyframe_map.stations), Retriever(keyframe_map)
+        self.focal_check, self._witness = FocalCheck(), LaserWitness(self.keyframes, settings)
+        verifier = Verifier(keyframe_map, self._places, self.focal_check)
+        self._estimator = Estimator(keyframe_map, self._places, verifier, settings)
+        self._examiner = Examiner(
+            keyframe_map, self._places, self._retriever, self._estimator, verifier, self._witness, settings
+        )
+        self._can_solve = verifier.can_solve
         self.reset()
 
     def reset(self) -> None:
-        self._settled: Snapshot | None = None  # after all views before the current one
-        self._latest: Snapshot | None = None
-        self._streak: Streak | None = None
-        self._first_sight: tuple[np.ndarray, Pose | None] | None = None  # of the current view
+        self._continuity = Continuity()
+        self._settled = Belief()  # after all views before the current one
+        self._latest = Belief()
+        self._floor: int | None = None  # of the last fix
+        self.case: Case | None = None  # of the last frame
+
+    def use_grid(self, grid: OccupancyGrid | None) -> None:
+        self._witness.grid = grid
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        if self.focal_check.is_wrong:
+            yield "calibration", self.focal_check.warning
 
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole] = ()) -> Fix:
-        """A frame that repeats the current view replaces that view's evidence instead of adding to it."""
-        # The belief is about the mapping robot's base, and the result about this robot's.
-        mapped_base = self.keyframes.mapped_base(frame)
-        odometry = frame.odometry and frame.odometry.after(mapped_base)
-        view = make_view(frame, features, poles, self._map.vocabulary, self.keyframes.camera)
-        if self._is_new(view.descriptors, odometry):
-            self._settled, self._first_sight = self._latest, (view.descriptors, odometry)
-        if self._settled:
-            prior = self._settled.belief.moved(self._layout, motion_between(self._settled.odometry, odometry))
-        else:
-            prior = Belief.lost(len(self._layout))
-        evidence = gather_evidence(self._map, self._layout, view, prior.places)
-        estimate, is_contradicted = self._estimate(frame, evidence)
-        streak = self._streak = continued(self._streak, estimate, frame.odometry)
-        if streak and frame.odometry:
-            evidence = replace(evidence, proof=evidence.proof * streak.proof(estimate.pose, frame.odometry))
-        if is_unconfirmed := self._is_unconfirmed(evidence):
-            evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, 1.0))
-        if is_contradicted:
-            evidence = replace(evidence, proof=1.0, agreement=min(evidence.agreement, CONTRADICTED_AGREEMENT))
-        belief = Belief(prior.places, 0.0) if is_blank(features[COARSE]) else prior.weighed(evidence)
-        self._latest = Snapshot(belief, odometry)
+        view = make_view(frame, features, poles, self._map.projection)
+        last = self._latest.hypotheses[0] if self._latest.hypotheses else NOWHERE
+        change = self._continuity.follow(view, self._map.masks[last.keyframe])
+        if change != Change.SAME:  # otherwise this frame's evidence replaces that of the one before
+            self._settled = self._latest
+        motion = motion_between(self._settled.odometry, frame.odometry)
+        predicted = self._estimator.predict(self._settled.hypotheses, motion, change == Change.JUMP)
+        hypotheses = self._observe(predicted, view, change)
+        if (
+            change == Change.SAME
+            and last.is_held
+            and hypotheses
+            and self._estimator.are_together(last, hypotheses[0])
+        ):
+            hypotheses[0] = replace(hypotheses[0], is_held=hypotheses[0].sight != Sight.CONTRADICTED)
+        belief = self._settled.after(hypotheses, frame.odometry)
+        self.case = case = self._case(predicted, belief, view, change, motion is not None)
+        decision = decide(case, self._settings)
+        self._latest = belief._replace(hypotheses=self._remembered(hypotheses, decision))
+        if decision.is_localized:
+            self._floor = case.leader.floor
+        if case.lost_fix:
+            self._continuity.settle()
+        return self._fix(view, hypotheses, case, decision)
 
-        around = self._layout.around(evidence.place, SAME_LOCATION)
-        confidence = min(belief.on_map * float(belief.places[around].sum()), 1.0)
-        # Every spot beyond the end of a drive looks most like its last keyframe.
-        is_at_end = evidence.verification.support < SUPPORT_AT_AN_END and self._layout.is_end(evidence.place)
-        if is_at_end or is_unconfirmed or is_contradicted:
-            confidence /= 2
+    def _observe(self, predicted: Hypotheses, view: View, change: Change) -> list[Hypothesis]:
+        if change == Change.FROZEN:
+            return [each.doubted() for each in predicted]
+        if view.is_blank:
+            return [self._examiner.scanned(each, view) if each.is_held else each for each in predicted]
+        expected = self._estimator.expected_keyframes(predicted, view)
+        found = self._retriever.find(view.descriptors, view.weights, expected, allowed=self._allowed)
+        return self._examiner.examine(self._estimator.weigh(predicted, view, found), view, found)
+
+    def _case(
+        self, predicted: Hypotheses, belief: Belief, view: View, change: Change, has_odometry: bool
+    ) -> Case:
+        hypotheses = belief.hypotheses
+        leader, together = hypotheses[0] if hypotheses else NOWHERE, self._estimator.are_together
+        total = sum(math.exp(each.odds) for each in hypotheses)
+        ours = sum(math.exp(each.odds) for each in hypotheses if together(each, leader))
+        held = next((each for each in predicted if each.is_held and each.is_tight), None)
+        against = (h for h in hypotheses if h.sight == Sight.CONTRADICTED or h.verdict == Verdict.REFUTES)
+        is_lost = held is not None and not any(each.is_held for each in hypotheses)
+        solved = leader.verification and leader.verification.solved
+        others = (each for each in hypotheses if each.sight == Sight.MATCHED and not together(each, leader))
+        return Case(
+            leader=leader,
+            share=ours / total if total else 0.0,
+            on_map=_on_map(hypotheses),
+            recent_support=belief.support,
+            change=change,
+            is_blank=view.is_blank,
+            has_odometry=has_odometry and self._estimator.is_metric(leader),
+            lost_fix=next(against, held) if is_lost else None,
+            challenger=next(
+                (each for each in others if each.verdict in (Verdict.AGREES, Verdict.SILENT)), None
+            ),
+            is_at_route_end=self._is_at_end(leader.keyframe),
+            is_on_new_floor=len(self.keyframes.floors) > 1 and leader.floor != self._floor,
+            has_look_alike=bool(solved) and self._has_look_alike(leader),
+            doubts_calibration=self.focal_check.doubts(*solved.focal_change) if solved else False,
+        )
+
+    def _remembered(self, hypotheses: Hypotheses, decision: Decision) -> list[Hypothesis]:
+        """A fix stays held while dead reckoning follows it, even where it is no longer claimed."""
+        if not hypotheses:
+            return []
+        leader, *others = hypotheses
+        solved = leader.verification and leader.verification.solved
+        if solved and decision.reason in (Reason.MATCHED, Reason.CALIBRATION, Reason.IMPRECISE):
+            self.focal_check.add(*solved.focal_change)
+        if decision.is_localized:
+            is_verified = leader.is_verified or decision.is_verified
+            return [
+                replace(leader, is_held=True, is_verified=is_verified),
+                *(replace(h, is_held=False, is_verified=False) for h in others),
+            ]
+        keeps = leader.sight != Sight.MATCHED or decision.reason == Reason.IMPRECISE
+        return [leader if keeps else replace(leader, is_held=False), *others]
+
+    def _is_at_end(self, keyframe: int) -> bool:
+        if self._can_solve(keyframe):
+            return False
+        pose, near = self.keyframes.pose(keyframe), self._places.around(keyframe, 64)
+        near = near[self._places.distances(keyframe, near) < 4]
+        if self.keyframes.floor(keyframe).is_metric:
+            ahead = (self.keyframes.poses[near, :2] - pose[:2]) @ [math.cos(pose.yaw), math.sin(pose.yaw)]
+            return bool(min(ahead.max(), -ahead.min()) < END_PLACES * self._places.spacing)
+        station = self._map.stations[keyframe]
+        beyond = [self._places.near_station(keyframe, station + side * 1.5, 1)[0] for side in (-1, 1)]
+        return bool(np.abs(self._map.stations[beyond] - station).min() < END_PLACES)
+
+    def _has_look_alike(self, leader: Hypothesis) -> bool:
+        assert leader.verification
+        least = min(
+            self._settings.look_alike_similarity,
+            self._settings.look_alike_ratio * leader.verification.similarity,
+        )
+        return self._examiner.own_similarities(leader.keyframe)[1] >= least
+
+    def _fix(self, view: View, hypotheses: Hypotheses, case: Case, decision: Decision) -> Fix:
+        leader, verification = case.leader, case.leader.verification
+        offset, can_solve = verification.offset if verification else 0.0, self._can_solve(leader.keyframe)
+        estimate = leader.estimate
+        has_own_pose = leader.is_tight or leader.is_verified or (verification and verification.solved)
+        if not (self._estimator.is_metric(leader) and has_own_pose):
+            estimate = at_keyframe(self.keyframes, leader.keyframe, view.frame, offset, self._places.spacing)
+        weights = np.exp([each.odds for each in hypotheses] or [0.0])
         return Fix(
             summary=BeliefSummary(
-                localized=confidence >= SURE,
-                confidence=confidence,
-                off_map=1 - belief.on_map,
-                match=evidence.match,
-                entropy=float(entr(belief.places).sum()),
-                deviation=estimate.deviation if self._can_refine else math.inf,
-                route_bearing=self._route_bearing(evidence.keyframe, estimate.pose),
+                localized=decision.is_localized,
+                confidence=decision.confidence,
+                off_map=decision.off_map,
+                match=min(0.3 + 1.2 * verification.best_support, 1.0) if verification else 0.0,
+                entropy=float(entr(weights / weights.sum()).sum()),
+                deviation=estimate.deviation if can_solve else math.inf,
+                route_bearing=self._route_bearing(leader.keyframe, estimate.pose),
+                reason=decision.reason.value,
+                verified=decision.reason == Reason.MATCHED
+                and (decision.is_verified or not self._estimator.is_metric(leader)),
             ),
-            keyframe=evidence.keyframe,
+            keyframe=leader.keyframe,
             estimate=estimate,
-            offset_px=evidence.verification.offset * float(view.framing.zoom[0]) * frame.span,
-            places=self._map.place_starts,
-            probabilities=belief.places,
+            offset_px=offset * view.frame.span,
+            places=np.array([each.keyframe for each in hypotheses] or [0]),
+            probabilities=weights / weights.sum(),
+            matches=verification.matches if verification else np.zeros((0, 4)),
+            may_steer=decision.is_verified,
         )
 
     def _route_bearing(self, keyframe: int, pose: Pose) -> float:
         """To a later keyframe of the same drive; failing that, along the keyframe's own heading."""
         keyframes, origin = self.keyframes, self.keyframes.pose(keyframe)
         later = (
-            keyframes.pose(n)
-            for n in range(keyframe, min(keyframe + 12, len(keyframes)))
-            if keyframes.is_metric
+            range(keyframe, min(keyframe + 12, len(keyframes))) if keyframes.floor(keyframe).is_metric else ()
         )
-        ahead = (other for other in later if ROUTE_AHEAD <= origin.distance_to(other) < 2 * ROUTE_AHEAD)
+        ahead = (
+            other
+            for other in map(keyframes.pose, later)
+            if ROUTE_AHEAD <= origin.distance_to(other) < 2 * ROUTE_AHEAD
+        )
         x, y, _ = pose.motion_to(next(ahead, origin.after(Pose(ROUTE_AHEAD, 0, 0))))
         return math.atan2(y, x)
 
-    def _is_unconfirmed(self, evidence: Evidence) -> bool:
-        """The keyframe has landmarks, and the view hardly any of them. One bare wall resembles another."""
-        depths = self._map.landmarks[evidence.keyframe, :, 2]
-        return bool(evidence.verification.support < LEAST_SUPPORT and np.isfinite(depths).any())
 
-    def _is_new(self, view: np.ndarray, odometry: Pose | None) -> bool:
-        if not (self._first_sight and self._latest):
-            return True
-        if view_similarity(view, self._first_sight[0]) >= NEW_VIEW_SIMILARITY:
-            return False
-        motion = motion_between(self._first_sight[1], odometry)
-        is_standing = motion is not None and bool((np.abs(motion) < STANDSTILL).all())
-        # Doubt counts even at a standstill: the robot may have been carried.
-        return not is_standing or self._latest.belief.on_map < 0.5
-
-    def _estimate(self, frame: Frame, evidence: Evidence) -> tuple[Estimate, bool]:
-        """The pose, and whether the landmarks contradict the match: many were found, but no pose fits."""
-        origin, checked = self.keyframes.camera_pose(evidence.keyframe), evidence.verification
-        camera, to_base = self.keyframes.camera, self.keyframes.camera_to_base(frame)
-        rough = at_keyframe(origin, checked.offset, camera or frame.pinhole, self._layout.spacing)
-        if camera is None:
-            return rough.after(to_base), False
-        turn = wrap_angle(rough.pose.yaw - origin.yaw)
-        solved = solve_pose(origin, turn, checked.landmarks, checked.seen, camera.resized(WIDTH, HEIGHT))
-        return (solved or rough).after(to_base), solved is None and len(
-            checked.seen
-        ) >= CONTRADICTING_LANDMARKS
+def _on_map(hypotheses: Hypotheses) -> float:
+    total = sum(math.exp(each.odds) for each in hypotheses)
+    return total / (1 + total)

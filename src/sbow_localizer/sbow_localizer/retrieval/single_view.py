@@ -6,18 +6,18 @@ from placewise_core.inference.heads import PICTURE
 from sbow_localizer.maps.building import Sighting
 from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.maps.map_file import AnyMap
-from sbow_localizer.matching.view import make_view
 from sbow_localizer.paper.orb_map import reference_pole
-from sbow_localizer.tracking.candidates import find_candidates
+from sbow_localizer.retrieval.candidates import Retriever
+from sbow_localizer.tracking.view import make_view
 
 
 def similarities(any_map: AnyMap, sighting: Sighting, count: int) -> np.ndarray:
-    """Of each keyframe. It is 0 for those that are not among the best `count` places."""
+    """Of each keyframe, beyond that of the least of the best `count` places. It is 0 for the others."""
     frame, features, poles = sighting
     if not isinstance(any_map, KeyframeMap):
         return any_map.similarity(features[PICTURE], reference_pole(frame, poles))
-    view = make_view(frame, features, poles, any_map.vocabulary, any_map.keyframes.camera)
-    found = find_candidates(any_map, view, np.zeros(0, int), count)
+    view = make_view(frame, features, poles, any_map.projection)
+    found = Retriever(any_map).find(view.descriptors, view.weights, count=count)
     similarity = np.zeros(len(any_map.keyframes))
-    similarity[found.keyframes] = found.similarity.clip(0)
+    similarity[found.keyframes] = found.similarity - found.similarity.min() + 1e-3
     return similarity

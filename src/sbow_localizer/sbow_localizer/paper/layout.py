@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from placewise_core.geometry import Pose, moved
-from sbow_localizer.matching.ranking import likeliest
+from sbow_localizer.retrieval.ranking import likeliest
 
 MIN_SPACING = 0.5  # metres
 SPACINGS_PER_RADIAN = 2.5
@@ -12,7 +12,6 @@ SPACINGS_PER_RADIAN = 2.5
 BLIND_STEPS = np.array([0.01, 0.04, 0.2, 0.4, 0.22, 0.08, 0.035, 0.015])
 ODOMETRY_ERROR = 0.1  # of the distance
 JUNCTION_SPREAD = 0.35
-END_RADIUS = 4.0
 MOVED_PLACES = 48
 LANDING_PLACES = 12
 
@@ -32,18 +31,8 @@ class Layout:
     def __len__(self) -> int:
         return len(self._poses)
 
-    def distances(self, place: int, others: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(self._points[others] - self._points[place], axis=1)
-
     def around(self, place: int, radius: float) -> np.ndarray:
         return np.array(self._tree.query_ball_point(self._points[place], radius))
-
-    def is_end(self, place: int) -> bool:
-        """Whether the map goes no further, ahead of the place or behind it."""
-        x, y, yaw = self._poses[place]
-        nearby = self._poses[self.around(place, END_RADIUS), :2] - [x, y]
-        ahead = nearby @ [np.cos(yaw), np.sin(yaw)] / self.spacing
-        return bool(min(ahead.max(), -ahead.min()) < 0.5)
 
     def carry(self, probabilities: np.ndarray, motion: Pose | None) -> np.ndarray:
         """The probabilities after a motion. What leaves the mapped track is dropped."""

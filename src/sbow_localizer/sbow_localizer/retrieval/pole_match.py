@@ -19,12 +19,8 @@ def pole_positions(poles: Sequence[Pole], frame: Frame) -> np.ndarray:
     return positions
 
 
-def match_poles(
-    view: np.ndarray, keyframes: np.ndarray, offsets: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each keyframe: how well the poles agree at its offset, from 0 to 1, and a better offset."""
-    residuals = np.nan_to_num(view[:, None] - keyframes[:, None] - offsets[:, None, None], nan=1.0)
+def refined_by_poles(offset: float, view: np.ndarray, keyframe: np.ndarray) -> float:
+    """The offset, moved towards that at which their poles line up."""
+    residuals = np.nan_to_num(view[:, None] - keyframe - offset, nan=1.0)
     weights = np.exp(-0.5 * (residuals / TOLERANCE) ** 2)
-    counts = np.maximum(np.isfinite(view).sum(), np.isfinite(keyframes).sum(axis=1))
-    agreement = weights.max(axis=2).sum(axis=1) / (counts + 1)
-    return agreement, offsets + (weights * residuals).sum(axis=(1, 2)) / (weights.sum(axis=(1, 2)) + 1)
+    return offset + float((weights * residuals).sum() / (weights.sum() + 1))

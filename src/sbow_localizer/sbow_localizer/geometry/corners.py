@@ -9,11 +9,11 @@ import numpy as np
 from placewise_core.inference.identity import EDGE_HEIGHT, EDGE_WIDTH
 
 WIDTH, HEIGHT = EDGE_WIDTH, EDGE_HEIGHT
-CORNERS = 100
-CORNER_SPACING = 11
+CORNERS = 150
+CORNER_SPACING = 9
 WINDOW = 15
-PYRAMID_LEVELS = 2
 MIN_CORRELATION = 0.7
+BARE_CONTRAST, BARE_PIXELS = 2.5, 20  # grey levels, and pixels of 80x60
 EDGE_QUALITY = 40  # of the JPEG in a map
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 _SQUARE_ROOTS = np.sqrt(np.arange(256, dtype=np.float32))
@@ -29,13 +29,24 @@ class Tracks(NamedTuple):
         return self.correlation > MIN_CORRELATION
 
 
-def edge_map(picture: np.ndarray) -> np.ndarray:
+def grey_picture(picture: np.ndarray) -> np.ndarray:
+    return cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (WIDTH, HEIGHT))
+
+
+def edge_map(grey: np.ndarray) -> np.ndarray:
     """The strength of edges against their surroundings. A window is the same whether it is lit or dark."""
-    grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (WIDTH, HEIGHT))
     smooth = cv2.GaussianBlur(cv2.LUT(grey, _SQUARE_ROOTS), (5, 5), 0.8)
     strength = cv2.magnitude(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1))
     surroundings = cv2.blur(strength, (WINDOW, WINDOW)) + (0.3 * cv2.mean(strength)[0] + 1e-3)
     return cv2.GaussianBlur(cv2.convertScaleAbs(strength / surroundings, alpha=70), (3, 3), 0)
+
+
+def is_bare(grey: np.ndarray) -> bool:
+    """Whether a picture has shading at most: no edge stands out from its noise."""
+    small = cv2.resize(grey, (WIDTH // 4, HEIGHT // 4), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return bool(
+        np.count_nonzero(np.abs(small - cv2.blur(small, (5, 5)))[2:-2, 2:-2] > BARE_CONTRAST) < BARE_PIXELS
+    )
 
 
 @lru_cache(32)  # a keyframe stays the best for many frames
@@ -43,13 +54,16 @@ def decode_edges(jpeg: bytes) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
 
 
-def find_corners(edges: np.ndarray) -> np.ndarray:
+def find_corners(edges: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
     """Rows of x, y, at most CORNERS."""
-    corners = cv2.goodFeaturesToTrack(edges, CORNERS, 0.02, CORNER_SPACING, blockSize=5)
+    corners = cv2.goodFeaturesToTrack(edges, CORNERS, 0.02, CORNER_SPACING, mask=mask, blockSize=5)
     return np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
 
 
-def track(source: np.ndarray, corners: np.ndarray, target: np.ndarray, guesses: np.ndarray) -> Tracks:
+def track(
+    source: np.ndarray, corners: np.ndarray, target: np.ndarray, guesses: np.ndarray, levels: int
+) -> Tracks:
+    """Each further level of the pyramid doubles how far from its guess a corner is found."""
     if not len(corners):
         return Tracks(guesses, np.zeros(0))
     ends, converged, _ = cv2.calcOpticalFlowPyrLK(
@@ -58,7 +72,7 @@ def track(source: np.ndarray, corners: np.ndarray, target: np.ndarray, guesses: 
         corners,
         guesses.astype(np.float32),
         winSize=(WINDOW, WINDOW),
-        maxLevel=PYRAMID_LEVELS,
+        maxLevel=levels,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )

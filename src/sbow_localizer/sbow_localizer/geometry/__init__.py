@@ -1,0 +1,1 @@
+"""Corners, their depths, and poses from pictures and scans."""

@@ -1,1 +1,0 @@
-"""Comparing a view with keyframes."""

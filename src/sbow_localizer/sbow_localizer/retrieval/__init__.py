@@ -1,0 +1,1 @@
+"""Finds the keyframes that resemble a view."""
