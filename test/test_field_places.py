@@ -182,22 +182,19 @@ def test_a_robot_that_drives_off_the_map_is_not_placed_on_a_copy_of_where_it_is(
 
 
 def test_a_place_with_a_look_alike_steers_nothing_until_the_robot_has_driven_a_metre(
-    network, day_views, dusk_views, day, tmp_path
+    network, day_views, day, tmp_path
 ):
-    """By dusk the same street is mapped again 50 m away, so each keyframe has a distant look-alike."""
-    truths = [pose._replace(y=pose.y + 50) for pose in day.poses[20:45]]
-    twins = [
-        changed([view], true_pose=truth)[0] for view, truth in zip(dusk_views[20:45], truths, strict=True)
-    ]
-    save_map(build_map("site", day_views[20:45] + twins), tmp_path / "site.map")
+    """Every other frame of the drive is mapped 50 m away, so each keyframe has a distant look-alike."""
+    twins = [changed([day_views[n]], true_pose=day.poses[n]._replace(y=50))[0] for n in range(21, 45, 2)]
+    save_map(build_map("site", day_views[20:45:2] + twins), tmp_path / "site.map")
     steered = [
         network.listen(PoseWithCovarianceStamped, topics.INITIAL_POSE),
         network.listen(TFMessage, "tf"),
     ]
     network.start("sbow_localizer", map=tmp_path / "site.map", publish_tf=True)
     robot = Robot(network)
-    status = robot.drive([day[25], *[day[26]] * 8])[-1]
+    status = robot.drive([day[26]] * 8)[-1]
     assert (status.state, status.verified) == ("localized", False)
     assert not any(steered)
-    assert robot.drive(day[n] for n in range(27, 35))[-1].verified
+    assert robot.drive(day[n] for n in range(28, 42, 2))[-1].verified
     network.wait(lambda: all(steered))

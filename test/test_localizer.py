@@ -81,12 +81,19 @@ def test_a_carried_robot_drops_its_pose_and_recovers(localizer, dusk_views, dusk
     assert any(scored(fixes, dusk.poses[140:148]).localized)
 
 
-def test_a_covered_lens_and_unmapped_scenes_give_no_pose(localizer, dusk_views, lookout):
+def test_a_covered_lens_and_unmapped_scenes_give_no_new_fix(localizer, dusk_views, lookout):
     assert track(localizer, dusk_views[10:30])[-1].summary.localized
     noise = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
-    upside_down = [frame.image[::-1] for frame, _, _ in dusk_views[30:40]]
-    for image in [np.zeros_like(noise), cv2.resize(noise, (320, 240)), *upside_down]:
-        assert not localizer.update(*lookout.see(replace(dusk_views[30][0], image=image))).summary.localized
+    covered, *others = (
+        localizer.update(*lookout.see(replace(dusk_views[30][0], image=image)))
+        for image in [
+            np.zeros_like(noise),
+            cv2.resize(noise, (320, 240)),
+            *(f.image[::-1] for f, _, _ in dusk_views[30:40]),
+        ]
+    )
+    assert (covered.summary.reason, covered.summary.verified) == ("odometry", False)
+    assert not any(fix.summary.localized for fix in others)
 
 
 @pytest.mark.parametrize("shift", [-45, 30])

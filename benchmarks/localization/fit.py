@@ -2,7 +2,7 @@
 
 ./run python benchmarks/localization/fit.py DATA [--preset fast] [--cache FOLDER]
 
-Paste the result into `sbow_localizer/settings.py`. Routes that are held out, and the test worlds, are not run.
+Paste the result into `sbow_localizer/settings.py`. Held-out routes and test worlds are not run.
 """
 
 import argparse
@@ -75,7 +75,7 @@ def _samples(data_set: str, route: routes.Route, localizer: Localizer, settings:
 
 
 def fit(samples: Sequence[Samples]) -> np.ndarray:
-    """By likelihood. The right frames of each data set weigh as much as those of any other, and so do the wrong."""
+    """By likelihood. Each data set's right frames weigh the same in all, and so do its wrong ones."""
     cues, labels, weights = [], [], []
     for data_set, is_right in (
         (name, label) for name in {s.data_set for s in samples} for label in (True, False)
@@ -126,9 +126,8 @@ def report(samples: Sequence[Samples], settings: Settings) -> None:
     for name in dict.fromkeys(each.data_set for each in samples):
         without = fit([each for each in samples if each.data_set != name])
         for each in (each for each in samples if each.data_set == name):
-            print(
-                f"| {name} | {each.name} | {outcome(each, weights, settings)} | {outcome(each, without, settings)} |"
-            )
+            outcomes = (outcome(each, tried, settings) for tried in (weights, without))
+            print(f"| {name} | {each.name} | {' | '.join(outcomes)} |")
     for question, row in zip(Weights._fields, weights, strict=True):
         used = (f"{cue}={weight:g}" for cue, weight in zip(Cues._fields, row, strict=True) if weight)
         print(f"{question}=Cues({', '.join(used)}),")

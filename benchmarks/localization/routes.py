@@ -130,14 +130,11 @@ def gazebo(material: Material, seed: int = TEST_WORLD) -> Iterator[Route]:
     yield Route("a lap by night, camera alone", floors, _without(night, odometry=None, scan=None))
     beside = lap("building", "day", 0.4)
     yield Route("a lap by day, 0.4 m beside", floors, beside)
-    nearest = [
-        [int(np.argmin([f.true_pose.distance_to(k.true_pose) for k, _, _ in floors[0]]))]
-        for f, _, _ in beside
-    ]
-    unposed = [_without(floors[0], true_pose=None)]
-    yield Route("a lap by day, 0.4 m beside, no poses", unposed, _without(beside, true_pose=None), nearest)
+    yield _unposed("a lap by day, 0.4 m beside, no poses", floors[0], beside)
     yield _carried("carried", floors, night)
-    yield Route("2 m beside the track", [_keyframes(lap("street"))], lap("street", "dusk", 2.0))
+    street = [_keyframes(lap("street"))]
+    yield Route("a street, 2 m beside the track", street, lap("street", "dusk", 2.0))
+    yield _unposed("a street, 0.3 m beside, no poses", street[0], lap("street", "dusk", 0.3))
     day, night = lap("offices"), lap("offices", "night", 0.3)
     half = [_keyframes(day[: len(day) // 2])]
     yield Route("repeated stretches, half mapped", half, night)
@@ -191,6 +188,12 @@ def _carried(name: str, floors: Sequence[Drive], drive: Drive) -> Route:
         while abs((start := int(random.integers(len(drive) - BEFORE_CARRY - AFTER_CARRY))) - end) < 6:
             continue
     return Route(name, floors, queries)
+
+
+def _unposed(name: str, base: Drive, queries: Drive) -> Route:
+    poses = [frame.true_pose for frame, _, _ in base]
+    nearest = [[int(np.argmin(list(map(frame.true_pose.distance_to, poses))))] for frame, _, _ in queries]
+    return Route(name, [_without(base, true_pose=None)], _without(queries, true_pose=None), nearest)
 
 
 def _in_step(count: int, first: int, mapped: int) -> list[list[int]]:

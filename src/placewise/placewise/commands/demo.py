@@ -18,7 +18,6 @@ from sbow_localizer.maps.map_file import save_map
 from sbow_localizer.tracking.localizer import Localizer
 
 FRAMES_OF_ROAD = 40  # a start leaves at least this much of the recording to drive along
-UNSURE = 0.85
 
 
 def run(options: Namespace) -> None:
@@ -52,9 +51,9 @@ def run(options: Namespace) -> None:
 
 
 def _puzzling_start(localizer: Localizer, lookout: Lookout, drive: ImageFolder, seed: int | None) -> int:
-    """A random frame at which one view leaves the localizer unsure, so that the robot has to move."""
+    """A random frame at which one view gives no fix, so that the robot has to move."""
     for start in np.random.default_rng(seed).permutation(len(drive) - FRAMES_OF_ROAD).tolist():
         localizer.reset()
-        if localizer.update(*lookout.see(drive[start])).summary.confidence < UNSURE:
+        if not localizer.update(*lookout.see(drive[start])).summary.localized:
             break
     return int(start)

@@ -11,7 +11,7 @@ import numpy as np
 import poselib
 
 from sbow_localizer.geometry.corners import HEIGHT, WIDTH
-from sbow_localizer.geometry.projection import by_pose, project, rays_of, stepped
+from sbow_localizer.geometry.projection import by_pose, project, rays_of, stepped, zoomed
 from sbow_localizer.geometry.triangulation import UNKNOWN_DEVIATION
 
 PIXEL_DEVIATION = 1.0
@@ -57,9 +57,9 @@ class Points(NamedTuple):
 @dataclass(frozen=True)
 class Solution:
     pose: np.ndarray
-    # Over the shift and the turn in the map's axes, and the logarithm of the focal length, which is held.
+    intrinsics: np.ndarray
+    # Over the shift and the turn in the map's axes, and the logarithm of the focal length.
     information: np.ndarray
-    focal_pull: float  # the gradient on that logarithm
     is_inlier: np.ndarray
     score: float  # a soft count of the inliers
     noise: float  # their residual, in deviations
@@ -82,6 +82,11 @@ def solve_pose(
         return None
     best = _refine(points, seen, intrinsics, max(tried, key=lambda each: each.score).pose, FINE_SCALES)
     return best if best.is_inlier.sum() >= LEAST_POINTS else None
+
+
+def with_free_focal(points: Points, seen: np.ndarray, solution: Solution) -> Solution:
+    """Refined once more, together with the focal length."""
+    return _refine(points, seen, solution.intrinsics, solution.pose, (5.0, *FINE_SCALES, 2.0), unknowns=7)
 
 
 def turned_towards(pose: np.ndarray, points: Points, seen: np.ndarray, intrinsics: np.ndarray) -> np.ndarray:
@@ -114,7 +119,12 @@ def _ransac(points: Points, seen: np.ndarray, intrinsics: np.ndarray) -> np.ndar
 
 
 def _refine(
-    points: Points, seen: np.ndarray, intrinsics: np.ndarray, pose: np.ndarray, scales: Sequence[float]
+    points: Points,
+    seen: np.ndarray,
+    intrinsics: np.ndarray,
+    pose: np.ndarray,
+    scales: Sequence[float],
+    unknowns: int = 6,
 ) -> Solution:
     """A point whose depth is unsure may slide along its epipolar line, so one without any still counts."""
     for scale in (*scales, None):
@@ -139,10 +149,10 @@ def _refine(
         information = weighted @ jacobian.reshape(-1, 7) + np.diag(WIDEST_DEVIATIONS**-2)
         gradient = weighted @ errors.ravel()
         if scale:
-            pose = stepped(pose, np.linalg.solve(information[:6, :6], gradient[:6]))
+            step = np.linalg.solve(information[:unknowns, :unknowns], gradient[:unknowns])
+            pose, intrinsics = stepped(pose, step), zoomed(intrinsics, float(step[6:].sum().clip(-0.2, 0.2)))
     is_inlier = squares < MAX_RESIDUAL**2
     noise = math.sqrt(squares[is_inlier].mean() / 2) if is_inlier.any() else math.inf
     # A long epipolar line explains many a chance match, so those count less.
     score = float((weights / np.hypot(1, length[:, 0] / 10) ** 0.5).sum())
-    focal_pull = gradient[6] - information[6, :6] @ np.linalg.solve(information[:6, :6], gradient[:6])
-    return Solution(pose, information, float(focal_pull), is_inlier, score, noise)
+    return Solution(pose, intrinsics, information, is_inlier, score, noise)

@@ -25,6 +25,11 @@ def intrinsics_of(camera: Camera) -> np.ndarray:
     return np.array(camera.resized(WIDTH, HEIGHT)[2:6])
 
 
+def zoomed(intrinsics: np.ndarray, change: float) -> np.ndarray:
+    """With `change` added to the logarithm of the focal length."""
+    return intrinsics * np.exp([change, change, 0, 0])
+
+
 def rays_of(pixels: np.ndarray, intrinsics: np.ndarray) -> np.ndarray:
     """With a z of 1."""
     tangents = (pixels - intrinsics[..., 2:]) / intrinsics[..., :2]

@@ -93,6 +93,10 @@ class Keyframes:
     def camera(self, keyframe: int) -> Camera | None:
         return self.cameras[self.camera_ids[keyframe]].view
 
+    def can_solve(self, keyframe: int) -> bool:
+        """Whether its corners give a metric pose."""
+        return bool(self.floor(keyframe).is_metric and self.camera(keyframe))
+
     def scan(self, keyframe: int) -> np.ndarray:
         """Rows of x and y on the base: the laser, then its returns. Empty without a scan."""
         return np.frombuffer(self.scans[keyframe], "<i2").reshape(-1, 2) * SCAN_UNIT

@@ -46,27 +46,14 @@ class Decision(NamedTuple):
 
 def decide(case: Case, settings: Settings) -> Decision:
     leader = case.leader
-    is_place, is_no_twin = identity(leader, case.recent_support, settings)
-    on_map = is_place * is_no_twin if leader.sight == Sight.MATCHED else case.on_map * is_place * is_no_twin
-    confidence = on_map * case.share
-    if reason := _obstacle(case, settings):
-        return Decision(reason, min(confidence, UNSURE), 1 - on_map)
-    if case.is_blank or leader.sight != Sight.MATCHED:
-        reason = _bridge(case, settings)
-        is_sure = reason == Reason.ODOMETRY
-        confidence = max(confidence, settings.least_confidence) if is_sure else min(confidence, UNSURE)
-        return Decision(reason, confidence, 1 - max(on_map, confidence), is_sure and leader.is_verified)
-    if confidence < settings.least_confidence:
-        doubts = {
-            Reason.UNMAPPED: is_place,
-            Reason.AMBIGUOUS: case.share,
-            Reason.LOOKALIKE: is_no_twin,
-        }
-        reason = Reason.CARRIED if case.change == Change.JUMP else min(doubts, key=doubts.__getitem__)
-        return Decision(reason, confidence, 1 - on_map)
-    if reason := _flaw_of_pose(case, settings):
-        return Decision(reason, min(confidence, UNSURE), 1 - on_map)
-    return Decision(Reason.MATCHED, confidence, 1 - on_map, _is_verified(case, settings))
+    is_matched = leader.sight == Sight.MATCHED and not case.is_blank
+    reason = _obstacle(case) or (_judge(case, settings) if is_matched else _bridge(case, settings))
+    on_map = math.prod(identity(leader, case.recent_support, settings)) * (1 if is_matched else case.on_map)
+    if reason not in (Reason.MATCHED, Reason.ODOMETRY):
+        return Decision(reason, min(on_map * case.share, UNSURE), 1 - on_map)
+    confidence = max(on_map * case.share, settings.least_confidence)
+    is_verified = _is_verified(case, settings) if is_matched else leader.is_verified
+    return Decision(reason, confidence, 1 - max(on_map, confidence), is_verified)
 
 
 def cues_of(hypothesis: Hypothesis, recent_support: float, settings: Settings) -> Cues:
@@ -93,18 +80,17 @@ def answers(cues: np.ndarray, weights: np.ndarray, bonus: float = 0.0) -> tuple[
     return place, 1 - (1 - other_light) * (1 - same_detail)
 
 
-def identity(hypothesis: Hypothesis, recent_support: float, settings: Settings) -> tuple[float, float]:
+def identity(
+    hypothesis: Hypothesis, recent_support: float, settings: Settings, bonus: float = 0.0
+) -> tuple[float, float]:
     if not hypothesis.evidence:
         return 0.0, 1.0
-    cues, bonus = (
-        np.array(cues_of(hypothesis, recent_support, settings)),
-        settings.held_odds * hypothesis.is_held,
-    )
+    cues = np.array(cues_of(hypothesis, recent_support, settings))
     is_place, is_no_twin = answers(cues, np.array(settings.weights), bonus)
     return float(is_place), float(is_no_twin)
 
 
-def _obstacle(case: Case, settings: Settings) -> Reason | None:
+def _obstacle(case: Case) -> Reason | None:
     """What ends a fix at once."""
     if case.change == Change.FROZEN:
         return Reason.FROZEN
@@ -114,9 +100,23 @@ def _obstacle(case: Case, settings: Settings) -> Reason | None:
     return Reason.CONTRADICTED if case.lost_fix and case.change != Change.JUMP else None
 
 
+def _judge(case: Case, settings: Settings) -> Reason:
+    """For a view that matches the leader."""
+    bonus = settings.held_odds * case.leader.is_held
+    is_place, is_no_twin = identity(case.leader, case.recent_support, settings, bonus)
+    doubts = {Reason.UNMAPPED: is_place, Reason.AMBIGUOUS: case.share, Reason.LOOKALIKE: is_no_twin}
+    if math.prod(doubts.values()) >= settings.least_confidence:
+        return _flaw_of_pose(case, settings) or Reason.MATCHED
+    return Reason.CARRIED if case.change == Change.JUMP else min(doubts, key=doubts.__getitem__)
+
+
 def _bridge(case: Case, settings: Settings) -> Reason:
     """For a view that says nothing of the leader."""
     leader, estimate = case.leader, case.leader.estimate
+    if leader.sight == Sight.CONTRADICTED and leader.is_verified:
+        return Reason.CONTRADICTED
+    if leader.verdict == Verdict.DOUBTS and leader.is_held:
+        return Reason.REFUTED
     if not (leader.is_held and case.has_odometry and case.share >= settings.least_confidence):
         if case.is_blank:
             return Reason.BLANK
@@ -139,6 +139,8 @@ def _flaw_of_pose(case: Case, settings: Settings) -> Reason | None:
     assert verification
     if not verification.can_solve:
         return _flaw_of_place(case, verification.support, settings)
+    if case.leader.verdict == Verdict.DOUBTS and not case.leader.is_verified:
+        return Reason.REFUTED
     if case.doubts_calibration:
         return Reason.CALIBRATION
     is_precise = (

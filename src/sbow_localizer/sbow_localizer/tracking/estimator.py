@@ -11,9 +11,8 @@ from sbow_localizer.maps.keyframe_map import KeyframeMap
 from sbow_localizer.maps.places import Places
 from sbow_localizer.retrieval.candidates import Candidates
 from sbow_localizer.settings import Settings
-from sbow_localizer.tracking.fix import POSITION_DEVIATION, SAME_LOCATION, Estimate
+from sbow_localizer.tracking.fix import CONSISTENT, POSITION_DEVIATION, SAME_LOCATION, Estimate
 from sbow_localizer.tracking.hypothesis import Hypothesis, Sight
-from sbow_localizer.tracking.verification import Verifier
 from sbow_localizer.tracking.view import View
 
 MOST_HYPOTHESES, EXPECTING = 10, 4
@@ -21,7 +20,6 @@ RIVALS, RIVAL_DISTANCE = 3, 5.0  # spacings
 KEYFRAME_YAW_DEVIATION, SAME_HEADING = math.radians(25), math.radians(40)
 COVERED_DISTANCE = 1.6  # spacings to the nearest keyframe's view
 HOPELESS_ODDS = -9.0
-GATE = 14.0  # a squared Mahalanobis distance
 LOST_DEVIATION = 6.0  # spacings, at which dead reckoning is given up
 PACE_MEMORY, PACES = 0.7, (-2.0, 4.0)
 STREAK_MEMORY = 0.85
@@ -32,11 +30,9 @@ Hypotheses = Sequence[Hypothesis]
 
 
 class Estimator:
-    def __init__(
-        self, keyframe_map: KeyframeMap, places: Places, verifier: Verifier, settings: Settings
-    ) -> None:
+    def __init__(self, keyframe_map: KeyframeMap, places: Places, settings: Settings) -> None:
         self._map, self._keyframes, self._places = keyframe_map, keyframe_map.keyframes, places
-        self._verifier, self._settings = verifier, settings
+        self._settings = settings
 
     def is_metric(self, hypothesis: Hypothesis) -> bool:
         return self._keyframes.floors[hypothesis.floor].is_metric
@@ -63,7 +59,7 @@ class Estimator:
         if not self.is_metric(hypothesis):
             count = 3 * min(len(self._map.place_ids) // (self._map.place_ids[-1] + 1), 10) + 1
             return 0.0, self._places.near_station(hypothesis.keyframe, hypothesis.pose.x, count)
-        camera = self._verifier.camera_at(hypothesis.pose, view, hypothesis.keyframe)
+        camera = view.camera_at(hypothesis.pose, self._keyframes.camera_poses[hypothesis.keyframe])
         distances, keyframes = self._places.near_camera(camera, hypothesis.floor, 3)
         return float(distances[0]), keyframes
 
@@ -89,7 +85,7 @@ class Estimator:
             - settings.chance_lead
         )
         # Where poses can tell places apart, similarities that differ by their noise must not add up to a fix.
-        tie = settings.tied_similarity * self._verifier.can_solve(int(found.keyframes[best]))
+        tie = settings.tied_similarity * self._keyframes.can_solve(int(found.keyframes[best]))
         behind = settings.odds_a_similarity * np.minimum(found.similarity - found.similarity[best] + tie, 0)
         return np.maximum(
             min(settings.odds_a_similarity * lead, settings.most_odds) + behind, settings.least_odds
@@ -142,7 +138,9 @@ class Estimator:
             return False
         if not self.is_metric(first):
             return abs(first.pose.x - second.pose.x) < 0.5
-        return not (first.is_tight and second.is_tight) or first.estimate.surprise(second.estimate) < GATE
+        return (
+            not (first.is_tight and second.is_tight) or first.estimate.surprise(second.estimate) < CONSISTENT
+        )
 
     def _base_poses(self, view: View, keyframes: np.ndarray) -> np.ndarray:
         """Rows of x, y and yaw, if the camera stood where each keyframe's did."""
@@ -164,7 +162,7 @@ class Estimator:
         differences[:, 2] = wrap_angle(differences[:, 2])
         inverse = np.linalg.inv(hypothesis.estimate.covariance + self._keyframe_covariance())
         squares = np.einsum("ni,ij,nj->n", differences, inverse, differences)
-        return np.where(squares < GATE, -squares / 4, -np.inf)
+        return np.where(squares < CONSISTENT, -squares / 4, -np.inf)
 
     def _at_candidate(self, hypothesis: Hypothesis, keyframe: int, pose: Pose) -> Hypothesis:
         if self.is_metric(hypothesis) and hypothesis.estimate.deviation < POSITION_DEVIATION:

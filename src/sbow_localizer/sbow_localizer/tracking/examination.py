@@ -12,16 +12,11 @@ from sbow_localizer.retrieval.candidates import Candidates, Retriever
 from sbow_localizer.retrieval.descriptors import unpack
 from sbow_localizer.settings import Settings
 from sbow_localizer.tracking.estimator import COVERED_DISTANCE, RIVAL_DISTANCE, Estimator, Hypotheses
-from sbow_localizer.tracking.fix import Estimate
+from sbow_localizer.tracking.fix import CONSISTENT, Estimate
 from sbow_localizer.tracking.hypothesis import Evidence, Hypothesis, Sight
 from sbow_localizer.tracking.laser_witness import LaserWitness, Verdict
-from sbow_localizer.tracking.verification import (
-    CONSISTENT,
-    LEAST_DEVIATIONS,
-    LEAST_IN_VIEW,
-    Verification,
-    Verifier,
-)
+from sbow_localizer.tracking.pose_search import LEAST_DEVIATIONS, LEAST_IN_VIEW
+from sbow_localizer.tracking.verification import Verification, Verifier
 from sbow_localizer.tracking.view import View
 
 MOST_EXAMINED = 3
@@ -66,29 +61,30 @@ class Examiner:
         return replace(hypothesis, verdict=testimony.verdict, estimate=_floored(testimony.estimate))
 
     def _next(self, hypotheses: Hypotheses) -> int | None:
-        leader = hypotheses[0]
-        waiting = [n for n, each in enumerate(hypotheses) if each.verification is None]
         done = [each for each in hypotheses if each.verification]
-        apart = [
-            n for n in waiting if not any(self._estimator.are_together(hypotheses[n], each) for each in done)
-        ]
+        waiting = {
+            rank: each
+            for rank, each in enumerate(hypotheses)
+            if not each.verification and not any(self._estimator.are_together(each, other) for other in done)
+        }
+        leader = hypotheses[0]
         held = [
-            n
-            for n in apart
-            if hypotheses[n].is_verified or (hypotheses[n].is_held and (n == 0 or hypotheses[n].is_tight))
+            rank for rank, each in waiting.items() if each.is_verified or (each.is_held and each.is_tight)
         ]
-        close = [
-            n for n in apart if hypotheses[n].odds > leader.odds - CLOSE_ODDS and (n == 0 or leader.odds > 0)
-        ]
-        if not self._estimator.is_metric(leader):
-            close = close[:1] * (not done)
-        # While odometry bridges a fix, the place that the view favours may show that it was carried.
-        favoured = [
-            n
-            for n in apart
-            if leader.sight == Sight.UNMAPPED and hypotheses[n].gain >= self._settings.most_odds
-        ]
-        return next(iter([0] * (0 in waiting and not held) + held + close + favoured), None)
+        if held or not leader.verification:
+            return held[0] if held else 0
+        if (
+            leader.sight == Sight.UNMAPPED and leader.is_verified
+        ):  # another place may show that it was carried
+            return next(
+                (rank for rank, each in waiting.items() if each.gain >= self._settings.most_odds), None
+            )
+        has_pose = leader.verification.solved is not None
+        contests = has_pose or (leader.verification.can_solve and leader.odds > 0)
+        return next(
+            (rank for rank, each in waiting.items() if contests and each.odds > leader.odds - CLOSE_ODDS),
+            None,
+        )
 
     def _examined(self, hypothesis: Hypothesis, view: View, found: Candidates) -> Hypothesis:
         place_ids, keyframe = self._map.place_ids, hypothesis.keyframe

@@ -19,6 +19,7 @@ from sbow_localizer.maps.keyframes import Keyframes
 
 SAME_LOCATION = 2.5  # spacings: neighbouring keyframes back each other up rather than compete
 CHI_SQUARE_95 = 7.8  # for three degrees of freedom
+CONSISTENT = 14.0  # the largest squared Mahalanobis distance between estimates of one pose
 POSITION_DEVIATION = 0.9  # metres, when nothing says how far from the keyframe the robot is
 YAW_DEVIATION, UNCALIBRATED_YAW_DEVIATION = math.radians(5), math.radians(20)
 

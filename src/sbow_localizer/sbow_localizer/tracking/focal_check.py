@@ -3,39 +3,63 @@
 import math
 from collections import deque
 from statistics import median
+from typing import NamedTuple
 
 UNSURE_DEVIATION, SURE_DEVIATION = 0.1, 0.01  # of its logarithm, before any view and once it is confirmed
 TELLING_DEVIATION = 0.06
-LARGEST_CHANGE = 0.07
-REMEMBERED_VIEWS, LEAST_VIEWS = 9, 3
+LARGEST_CHANGE = 0.04
+REMEMBERED_VIEWS, LEAST_VIEWS = 7, 3
+
+
+class FocalChange(NamedTuple):
+    """To the logarithm of the focal length, which would fit a view best."""
+
+    change: float
+    deviation: float
 
 
 class FocalCheck:
     def __init__(self) -> None:
         self._changes: deque[float] = deque(maxlen=REMEMBERED_VIEWS)
+        self._camera: object = None
+
+    @property
+    def change(self) -> float:
+        return median(self._changes or [0.0])
 
     @property
     def is_wrong(self) -> bool:
-        return len(self._changes) >= LEAST_VIEWS and abs(median(self._changes)) > LARGEST_CHANGE
+        return len(self._changes) >= LEAST_VIEWS and abs(self.change) > LARGEST_CHANGE
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Then it is measured no more."""
+        return len(self._changes) == REMEMBERED_VIEWS and not self.is_wrong
 
     @property
     def warning(self) -> str:
         return (
             f"the calibration does not fit the pictures: their focal length is about "
-            f"{math.exp(median(self._changes)):.2f} times the one in use, so no pose is given. "
+            f"{math.exp(self.change):.2f} times the one in use, so no pose is given. "
             "Calibrate this camera, and supply its camera info or --calibration"
         )
 
+    def follow(self, camera: object) -> None:
+        """Another calibration is checked afresh."""
+        if camera != self._camera:
+            self._camera = camera
+            self._changes.clear()
+
     def information(self, is_maps_camera: bool) -> float:
-        is_sure = is_maps_camera or (len(self._changes) >= LEAST_VIEWS and not self.is_wrong)
-        return (SURE_DEVIATION if is_sure else UNSURE_DEVIATION) ** -2
+        return (SURE_DEVIATION if is_maps_camera or self.is_confirmed else UNSURE_DEVIATION) ** -2
 
-    def add(self, change: float, deviation: float) -> None:
-        """From a view whose place is sure."""
-        if deviation < max(TELLING_DEVIATION, abs(change) / 3):
-            self._changes.append(change)
+    def add(self, measured: FocalChange) -> None:
+        """From a new view whose place, or a twin of it, is sure."""
+        if measured.deviation < max(TELLING_DEVIATION, abs(measured.change) / 3):
+            self._changes.append(measured.change)
 
-    def doubts(self, change: float, deviation: float) -> bool:
-        """Whether the calibration is wrong, or this view is the first to say so."""
-        is_early = len(self._changes) < LEAST_VIEWS
-        return self.is_wrong or (is_early and abs(change) > max(LARGEST_CHANGE, 3 * deviation))
+    def doubts(self, measured: FocalChange | None) -> bool:
+        """Whether the calibration is wrong, or this view is among the first to say so."""
+        if self.is_wrong or not measured or len(self._changes) >= LEAST_VIEWS:
+            return self.is_wrong
+        return abs(measured.change) > max(LARGEST_CHANGE, 2.5 * measured.deviation)

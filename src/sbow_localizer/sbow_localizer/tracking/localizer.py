@@ -25,6 +25,7 @@ from sbow_localizer.tracking.fix import Estimate, Fix, at_keyframe
 from sbow_localizer.tracking.focal_check import FocalCheck
 from sbow_localizer.tracking.hypothesis import Hypothesis, Sight
 from sbow_localizer.tracking.laser_witness import LaserWitness, Verdict
+from sbow_localizer.tracking.pose_search import PoseSearch
 from sbow_localizer.tracking.verification import Verifier
 from sbow_localizer.tracking.view import View, make_view
 
@@ -61,18 +62,18 @@ class Localizer:
         self._allowed = None if floor is None else self.keyframes.floor_ids == floor
         self._places, self._retriever = Places(self.keyframes, keyframe_map.stations), Retriever(keyframe_map)
         self.focal_check, self._witness = FocalCheck(), LaserWitness(self.keyframes, settings)
-        verifier = Verifier(keyframe_map, self._places, self.focal_check)
-        self._estimator = Estimator(keyframe_map, self._places, verifier, settings)
+        verifier = Verifier(keyframe_map, PoseSearch(keyframe_map, self._places, self.focal_check))
+        self._estimator = Estimator(keyframe_map, self._places, settings)
         self._examiner = Examiner(
             keyframe_map, self._places, self._retriever, self._estimator, verifier, self._witness, settings
         )
-        self._can_solve = verifier.can_solve
         self.reset()
 
     def reset(self) -> None:
         self._continuity = Continuity()
         self._settled = Belief()  # after all views before the current one
         self._latest = Belief()
+        self._has_jumped = False  # between those views and the current one
         self._floor: int | None = None  # of the last fix
         self.case: Case | None = None  # of the last frame
 
@@ -85,12 +86,13 @@ class Localizer:
 
     def update(self, frame: Frame, features: Features, poles: Sequence[Pole] = ()) -> Fix:
         view = make_view(frame, features, poles, self._map.projection)
+        self.focal_check.follow(frame.camera)
         last = self._latest.hypotheses[0] if self._latest.hypotheses else NOWHERE
         change = self._continuity.follow(view, self._map.masks[last.keyframe])
         if change != Change.SAME:  # otherwise this frame's evidence replaces that of the one before
-            self._settled = self._latest
+            self._settled, self._has_jumped = self._latest, change == Change.JUMP
         motion = motion_between(self._settled.odometry, frame.odometry)
-        predicted = self._estimator.predict(self._settled.hypotheses, motion, change == Change.JUMP)
+        predicted = self._estimator.predict(self._settled.hypotheses, motion, self._has_jumped)
         hypotheses = self._observe(predicted, view, change)
         if (
             change == Change.SAME
@@ -103,6 +105,7 @@ class Localizer:
         self.case = case = self._case(predicted, belief, view, change, motion is not None)
         decision = decide(case, self._settings)
         self._latest = belief._replace(hypotheses=self._remembered(hypotheses, decision))
+        self._check_focal_length(case, decision)
         if decision.is_localized:
             self._floor = case.leader.floor
         if case.lost_fix:
@@ -145,17 +148,20 @@ class Localizer:
             is_at_route_end=self._is_at_end(leader.keyframe),
             is_on_new_floor=len(self.keyframes.floors) > 1 and leader.floor != self._floor,
             has_look_alike=bool(solved) and self._has_look_alike(leader),
-            doubts_calibration=self.focal_check.doubts(*solved.focal_change) if solved else False,
+            doubts_calibration=self.focal_check.doubts(solved.focal_change if solved else None),
         )
+
+    def _check_focal_length(self, case: Case, decision: Decision) -> None:
+        solved = case.leader.verification and case.leader.verification.solved
+        is_placed = decision.reason in (Reason.MATCHED, Reason.CALIBRATION, Reason.IMPRECISE, Reason.LOOKALIKE)
+        if solved and solved.focal_change and is_placed and case.change != Change.SAME:
+            self.focal_check.add(solved.focal_change)
 
     def _remembered(self, hypotheses: Hypotheses, decision: Decision) -> list[Hypothesis]:
         """A fix stays held while dead reckoning follows it, even where it is no longer claimed."""
         if not hypotheses:
             return []
         leader, *others = hypotheses
-        solved = leader.verification and leader.verification.solved
-        if solved and decision.reason in (Reason.MATCHED, Reason.CALIBRATION, Reason.IMPRECISE):
-            self.focal_check.add(*solved.focal_change)
         if decision.is_localized:
             is_verified = leader.is_verified or decision.is_verified
             return [
@@ -166,7 +172,7 @@ class Localizer:
         return [leader if keeps else replace(leader, is_held=False), *others]
 
     def _is_at_end(self, keyframe: int) -> bool:
-        if self._can_solve(keyframe):
+        if self.keyframes.can_solve(keyframe):
             return False
         pose, near = self.keyframes.pose(keyframe), self._places.around(keyframe, 64)
         near = near[self._places.distances(keyframe, near) < 4]
@@ -187,7 +193,10 @@ class Localizer:
 
     def _fix(self, view: View, hypotheses: Hypotheses, case: Case, decision: Decision) -> Fix:
         leader, verification = case.leader, case.leader.verification
-        offset, can_solve = verification.offset if verification else 0.0, self._can_solve(leader.keyframe)
+        offset, can_solve = (
+            verification.offset if verification else 0.0,
+            self.keyframes.can_solve(leader.keyframe),
+        )
         estimate = leader.estimate
         has_own_pose = leader.is_tight or leader.is_verified or (verification and verification.solved)
         if not (self._estimator.is_metric(leader) and has_own_pose):

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from placewise_core.cameras import lifted
 from placewise_core.frames import Frame
+from placewise_core.geometry import Pose
 from placewise_core.images import is_blank
 from placewise_core.inference.heads import COARSE, LOCAL_FEATURES, PICTURE, Features
 from placewise_core.values import Pole
@@ -25,6 +27,12 @@ class View:
     poles: np.ndarray
     on_base: np.ndarray  # T_base_view
     is_blank: bool  # a covered lens or a bare wall, which says nothing of the place
+
+    def camera_at(self, base: Pose, mapped: np.ndarray) -> np.ndarray:
+        """At the height of a mapped camera, since drives need not agree on where the floor lies."""
+        camera = lifted(base) @ self.on_base
+        camera[2, 3] = mapped[2, 3]
+        return camera
 
 
 def make_view(frame: Frame, features: Features, poles: Sequence[Pole], projection: Projection) -> View:
