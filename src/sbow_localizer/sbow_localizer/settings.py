@@ -84,11 +84,15 @@ class Settings:
 DEFAULT_WEIGHTS = Weights(
     place=Cues(bias=1.14, streak=3.71, log_support=3.03, solved=1.95, scan=0.98),
     other_light=Cues(bias=34.19, streak=1.22, log_support=3.84, capped_resemblance=14.8, same_light=-15.78),
-    same_detail=Cues(bias=-13.62, recent_support=22.29, resemblance=7.58, solved=2.63, apart=1.48, agreed=0.92),
+    same_detail=Cues(
+        bias=-13.62, recent_support=22.29, resemblance=7.58, solved=2.63, apart=1.48, agreed=0.92
+    ),
 )
 FAST_WEIGHTS = Weights(
     place=Cues(bias=0.98, streak=3.81, log_support=2.92, solved=3.84, scan=0.44),
     other_light=Cues(bias=15.86, streak=1.46, log_support=2.05, capped_resemblance=8.48, same_light=-12.21),
-    same_detail=Cues(bias=-12.47, recent_support=22.16, resemblance=5.37, solved=2.76, apart=1.41, agreed=0.9),
+    same_detail=Cues(
+        bias=-12.47, recent_support=22.16, resemblance=5.37, solved=2.76, apart=1.41, agreed=0.9
+    ),
 )
 SETTINGS = {"default": Settings(DEFAULT_WEIGHTS), "fast": Settings(FAST_WEIGHTS)}

@@ -153,7 +153,12 @@ class Localizer:
 
     def _check_focal_length(self, case: Case, decision: Decision) -> None:
         solved = case.leader.verification and case.leader.verification.solved
-        is_placed = decision.reason in (Reason.MATCHED, Reason.CALIBRATION, Reason.IMPRECISE, Reason.LOOKALIKE)
+        is_placed = decision.reason in (
+            Reason.MATCHED,
+            Reason.CALIBRATION,
+            Reason.IMPRECISE,
+            Reason.LOOKALIKE,
+        )
         if solved and solved.focal_change and is_placed and case.change != Change.SAME:
             self.focal_check.add(solved.focal_change)
 
