@@ -54,14 +54,14 @@ def twin_map(day_views):
 @pytest.mark.parametrize("is_metric", [True, False])
 def test_a_frozen_picture_ends_the_fix_at_once(day_map, day_views, dusk_views, is_metric):
     localizer = Localizer(
-        day_map if is_metric else build_map("route", changed(day_views[:60], true_pose=None))
+        day_map if is_metric else build_map("route", changed(day_views[:80], true_pose=None))
     )
-    assert track(localizer, dusk_views[15:30])[-1].summary.localized
+    assert track(localizer, dusk_views[35:50])[-1].summary.localized
     frozen = [
-        changed(dusk_views[29:30], odometry=f.odometry, stamp=f.stamp)[0] for f, _, _ in dusk_views[30:45]
+        changed(dusk_views[49:50], odometry=f.odometry, stamp=f.stamp)[0] for f, _, _ in dusk_views[50:60]
     ]
     assert {(fix.state, fix.summary.reason) for fix in track(localizer, frozen)} == {("searching", "frozen")}
-    assert track(localizer, dusk_views[45:52])[-1].summary.localized
+    assert track(localizer, dusk_views[60:67])[-1].summary.localized
 
 
 def test_what_travels_with_the_camera_is_no_evidence(day, dusk, lookout):
@@ -81,11 +81,11 @@ def test_what_travels_with_the_camera_is_no_evidence(day, dusk, lookout):
 
 
 def test_a_bare_wall_is_no_evidence_either_way(day_views, dusk_views, dusk, lookout):
-    wall = lookout.see(bare_wall(dusk_views[30][0]))
-    route = changed([*day_views[:60], wall], true_pose=None)
+    wall = lookout.see(bare_wall(dusk_views[55][0]))
+    route = changed([*day_views[:80], wall], true_pose=None)
     before, at_wall, after = track(
         Localizer(build_map("route", route)),
-        changed([*dusk_views[20:30], wall, dusk_views[31]], odometry=None),
+        changed([*dusk_views[45:55], wall, dusk_views[56]], odometry=None),
     )[-3:]
     assert (at_wall.state, at_wall.summary.reason) == ("searching", "blank")
     assert abs(at_wall.keyframe - before.keyframe) <= 2

@@ -15,7 +15,10 @@ from placewise.sightings import Lookout
 from placewise_core.geometry import Pose
 from placewise_core.recordings.trajectory import read_trajectory, write_trajectory
 from sbow_localizer.maps.blobs import Blobs
+from sbow_localizer.maps.building import build_map
+from sbow_localizer.maps.keyframes import Floor
 from sbow_localizer.maps.map_file import load_map, save_map
+from sbow_localizer.maps.merging import Addition
 from sbow_localizer.tracking.localizer import Localizer
 
 SAVED = Path(__file__).parent / "maps"
@@ -71,6 +74,17 @@ def test_the_status_names_the_floor_and_its_frame(network, site, day):
         ("localized", "=ground", "map"),
         ("localized", "Küche", "route"),
     ]
+
+
+def test_a_few_views_that_resemble_another_floor_do_not_move_the_robot_there(day_views, dusk_views):
+    ground, second = (changed(day_views[n : n + 40], true_pose=None) for n in (40, 130))
+    added = Addition(build_map("ground", ground), "second", second, floor=Floor("2", False), searches=False)
+    localizer = Localizer(added.unaligned())
+    assert track(localizer, dusk_views[48:56])[-1].summary.localized
+    fixes = track(localizer, dusk_views[135:147])
+    assert not any(fix.summary.localized for fix in fixes[:4])
+    assert fixes[-1].summary.localized
+    assert localizer.keyframes.floor(fixes[-1].keyframe).name == "2"
 
 
 def test_a_drive_goes_to_the_floor_where_it_is_found_or_to_none(site, dusk, tmp_path):

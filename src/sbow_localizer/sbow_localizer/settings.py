@@ -11,9 +11,7 @@ class Cues(NamedTuple):
     bias: float = 0.0
     streak: float = 0.0  # the root of the odds that its last views gave it
     log_support: float = 0.0  # of the share of the keyframe's corners that reappear
-    recent_support: float = (
-        0.0  # that share in all recent views that resembled the map, up to just over its own
-    )
+    recent_support: float = 0.0  # that share in all recent views of the map, up to just over its own
     resemblance: float = 0.0  # the similarity, over that of the keyframe to its own neighbours
     capped_resemblance: float = 0.0  # to 1
     same_light: float = 0.0  # how alike the two pictures are as a whole
@@ -49,6 +47,7 @@ class Settings:
     look_alike_ratio: float = 0.85  # the same, against the view's own similarity to the keyframe
     support_margin: float = 0.1  # by which `recent_support` may exceed its own
     floor_streak: float = 9.0  # about three views, to enter one of several floors without a solved pose
+    floor_change_streak: float = 14.0  # about five, where the last fix was on another
     floor_support: float = 0.55  # or one view with this share of its corners
     end_support: float = 0.6  # of its corners, to be at a route's last place and not beyond it
 

@@ -40,7 +40,6 @@ class Addition:
         """Without `floor`, it is on the one where it is found. Only `aligned` needs the search."""
         self._base, self._scratch, self._given = base, scratch, floor
         self._all_fixes: list[Fix] = []
-        self._look_alikes = 0
         seen = self._localize(sightings) if searches else sightings
         self.drive = build_map(name, seen, base.keyframes.pictures.size > 0, scratch, base)
         found = Counter(base.keyframes.floor(fix.keyframe) for fix in self._all_fixes if self._counts(fix))
@@ -53,9 +52,7 @@ class Addition:
 
     def aligned(self, may_share_frame: bool = True) -> KeyframeMap:
         """The merged map. Raises AlignmentError unless the overlap proves where the drive lies."""
-        if self._look_alikes > max(self.matched / 2, MIN_FIXES):
-            raise AlignmentError(LOOKS_ALIKE)
-        return self._along_route() if not self.floor.is_metric else self._on_floor(may_share_frame)
+        return self._on_floor(may_share_frame) if self.floor.is_metric else self._along_route()
 
     def unaligned(self) -> KeyframeMap:
         """The merged map, with the drive's poses as they are, or as a separate stretch of the route."""
@@ -81,9 +78,14 @@ class Addition:
         localizer = Localizer(self._base, floor=floors.index(self._given) if self._given in floors else None)
         for frame, features, poles in sightings:
             fix = localizer.update(replace(frame, odometry=frame.true_pose), features, poles)
-            self._look_alikes += fix.summary.reason in (Reason.LOOKALIKE, Reason.REFUTED)
             self._all_fixes.append(replace(fix, matches=np.zeros((0, 4))))
             yield frame, features, poles
+
+    def _refuse_look_alikes(self, is_on_map: np.ndarray) -> None:
+        """Where a drive has left the map, what it passes may well resemble some mapped place."""
+        is_alike = [fix.summary.reason in (Reason.LOOKALIKE, Reason.REFUTED) for fix in self._all_fixes]
+        if np.count_nonzero(is_alike & is_on_map) > max(self.matched / 2, MIN_FIXES):
+            raise AlignmentError(LOOKS_ALIKE)
 
     def _of_floor(self) -> np.ndarray:
         keyframes = self._base.keyframes
@@ -100,6 +102,7 @@ class Addition:
         merged = self._merged(poses, self.drive.stations)
         floor, cameras = merged.keyframes.floor_ids[-1], merged.keyframes.camera_poses[-len(poses) :]
         covered = [places.near_camera(camera, floor, 1)[0][0] < COVERED_DISTANCE for camera in cameras]
+        self._refuse_look_alikes(np.array(covered))
         missed = sum(is_covered and not fix for is_covered, fix in zip(covered, self._fixes, strict=True))
         if missed >= MIN_FIXES and missed > (1 - LEAST_MATCHED) * sum(covered):
             raise NoOverlapError(self.matched) if is_return else AlignmentError(LOOKS_ALIKE)
@@ -109,6 +112,7 @@ class Addition:
         base, own = self._base, self._of_floor()
         frames = base.keyframes.poses[own, 0]
         along = align_route(self._fixes, (frames.min(), frames.max()))
+        self._refuse_look_alikes(~((along < frames.min()) | (along > frames.max())))
         known, first = np.unique(frames, return_index=True)
         stations = np.interp(along, known, base.stations[own][first])
         # Beyond an end, the drive's own places count on.

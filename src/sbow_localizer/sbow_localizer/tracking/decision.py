@@ -28,7 +28,8 @@ class Case(NamedTuple):
     lost_fix: Hypothesis | None  # that this frame has contradicted or refuted
     challenger: Hypothesis | None  # another place, where this view has a solved pose
     is_at_route_end: bool
-    is_on_new_floor: bool  # of several, and not that of the last fix
+    has_floors: bool  # more than one
+    last_floor: int | None  # of the last fix
     has_look_alike: bool
     doubts_calibration: bool
 
@@ -154,8 +155,10 @@ def _flaw_of_place(case: Case, support: float, settings: Settings) -> Reason | N
     """Where no pose can be solved. Every spot beyond the end of a route looks most like its last keyframe."""
     if (case.is_at_route_end and support < settings.end_support) or case.leader.gain <= settings.least_odds:
         return Reason.UNMAPPED
-    is_proven = case.leader.streak >= settings.floor_streak or support >= settings.floor_support
-    return Reason.AMBIGUOUS if case.is_on_new_floor and not is_proven else None
+    if not case.has_floors or case.leader.floor == case.last_floor or support >= settings.floor_support:
+        return None
+    needed = settings.floor_streak if case.last_floor is None else settings.floor_change_streak
+    return Reason.AMBIGUOUS if case.leader.streak < needed else None
 
 
 def _is_verified(case: Case, settings: Settings) -> bool:

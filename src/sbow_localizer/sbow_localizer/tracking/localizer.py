@@ -146,7 +146,8 @@ class Localizer:
                 (each for each in others if each.verdict in (Verdict.AGREES, Verdict.SILENT)), None
             ),
             is_at_route_end=self._is_at_end(leader.keyframe),
-            is_on_new_floor=len(self.keyframes.floors) > 1 and leader.floor != self._floor,
+            has_floors=len(self.keyframes.floors) > 1,
+            last_floor=self._floor,
             has_look_alike=bool(solved) and self._has_look_alike(leader),
             doubts_calibration=self.focal_check.doubts(solved.focal_change if solved else None),
         )
