@@ -59,7 +59,8 @@ def test_look_alikes_unmapped_streets_and_a_covered_lens_give_no_pose(
     robot.drive([*map(day.__getitem__, range(15, 30)), *map(dusk.__getitem__, range(120, 145)), covered])
     assert not network.heard[topics.POSE]
     assert robot.drive([day[60], day[61]])[-1].state == "localized"
-    assert robot.show(covered)[0].state == "searching"
+    status = robot.show(covered)[0]
+    assert (status.reason, status.verified) == ("odometry", False)
 
 
 def test_a_carried_robot_gives_no_stale_pose_and_finds_itself_again(network, localizer_node, dusk):

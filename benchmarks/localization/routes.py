@@ -115,7 +115,7 @@ def posed(material: Material) -> Iterator[Route]:
     for name, block in (("kitchen", 25), ("lounge", 10), ("desk_turns", 15)):
         drive = material.drive(f"posed/{name}")
         base, queries = ([s for n, s in enumerate(drive) if n // block % 2 == side] for side in (0, 1))
-        yield Route(f"{name}, alternate blocks", [_keyframes(base)], queries, is_held_out=name == "lounge")
+        yield Route(f"{name}, alternate blocks", [_keyframes(base)], queries)
         if name == "kitchen":
             half = len(drive) // 2
             yield Route("kitchen, first half mapped", [_keyframes(drive[:half])], drive[half:])

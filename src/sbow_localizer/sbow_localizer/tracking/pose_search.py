@@ -27,6 +27,7 @@ PREDICTED_MERIT = 1.3  # a solution near the prediction wins unless another has 
 OTHER_FOCALS, OTHER_FOCAL_MERIT = (-0.25, 0.2, 0.4), 1.1  # changes to its logarithm
 # The points of a map share their errors, so these do not average out as least squares assumes.
 INFLATION = 4.0
+MINIMAL_SAMPLE = 3  # points, which fix a pose
 LEAST_DEVIATIONS = np.array([0.02, 0.02, math.radians(0.5)])
 BASELINE_ERRORS = np.array([0.04, 0.04, math.radians(0.4)])  # for a metre from the nearest keyframe
 
@@ -78,7 +79,7 @@ class PoseSearch:
         for change in () if predicted or check.is_wrong else OTHER_FOCALS:
             starts += filter(None, [self._from_pictures(view, found, index, match, zoomed(given, change))])
         free = self._refocused(view, keyframe, max(starts, key=lambda each: each.merit))
-        deviation = math.sqrt(np.linalg.inv(_information(free.solution))[6, 6])
+        deviation = math.sqrt(np.linalg.inv(information_of(free.solution))[6, 6])
         measured = FocalChange(math.log(free.solution.intrinsics[0] / given[0]), deviation)
         is_other = abs(measured.change) > LARGEST_CHANGE and free.merit > OTHER_FOCAL_MERIT * attempt.merit
         is_trusted = self._is_maps_camera(view, keyframe) and not (is_other or check.is_wrong)
@@ -179,7 +180,7 @@ class PoseSearch:
         count, share = len(inliers.origins), len(inliers.origins) / max(attempt.in_view, LEAST_IN_VIEW)
         if count < LEAST_INLIERS or share < LEAST_SHARE:
             return None
-        information = _information(solution)
+        information = information_of(solution)
         information[6, 6] += self._focal_check.information(self._is_maps_camera(view, keyframe))
         base = solution.pose @ np.linalg.inv(view.on_base)
         lever = base[:3, 3] - solution.pose[:3, 3]
@@ -194,5 +195,7 @@ class PoseSearch:
         return Solved(Estimate(flattened(base), covariance), count, share)
 
 
-def _information(solution: Solution) -> np.ndarray:
-    return solution.information / (INFLATION * float(np.clip(solution.noise, 0.3, 3))) ** 2
+def information_of(solution: Solution) -> np.ndarray:
+    """Inliers were picked to suit the pose, so they prove less the more matches it leaves unexplained."""
+    unanimity = float(solution.is_inlier.mean()) ** MINIMAL_SAMPLE
+    return solution.information * (unanimity / (INFLATION * float(np.clip(solution.noise, 0.3, 3)))) ** 2
