@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 STATE = ROOT / ".pixi"
 PIXI = STATE / "pixi" / "bin" / "pixi"
+GZ = STATE / "bin" / "gz"
 INSTALL_PIXI = """
 import asyncio, sys, rattler
 async def install():
@@ -26,7 +27,6 @@ asyncio.run(install())
 """
 PYTHON_PREFIX = r'(?<=[";])/[^";]*(?=/(include|lib)/python3)'
 SHORTCUTS = {
-    "gz": ["env", "_ROS_WHEELS_BOOTSTRAP_COMPLETE=1", "gz"],  # the ROS wheels would restart its Python
     "demo": ["placewise", "demo"],
     "test": ["bash", str(ROOT / "environment" / "check.sh")],
 }
@@ -49,10 +49,20 @@ def install_pixi() -> None:
     subprocess.run([python, "-c", INSTALL_PIXI, PIXI.parent.parent], check=True)
 
 
+def write_gz_command() -> None:
+    """A `gz` that activates Gazebo's own environment first."""
+    command = [str(PIXI), "shell-hook", "--shell", "bash", "--no-completions", "--environment", "gazebo"]
+    hook = subprocess.check_output(command, cwd=ROOT, text=True)
+    GZ.parent.mkdir(exist_ok=True)
+    GZ.write_text(f'#!/usr/bin/env bash\nunset PYTHONPATH\n{hook}\nexec "$CONDA_PREFIX/bin/gz" "$@"\n')
+    GZ.chmod(0o755)
+
+
 def install_environment(name: str) -> None:
     if not PIXI.exists():
         install_pixi()
-    subprocess.run([PIXI, "install", "--environment", name], check=True, cwd=ROOT)
+    subprocess.run([PIXI, "install", "--environment", name, "--environment", "gazebo"], check=True, cwd=ROOT)
+    write_gz_command()
     # The ROS wheels name the include folders of the machine that built them.
     prefix = STATE / "envs" / name
     for export in prefix.glob("share/*/cmake/*generator_pyExport.cmake"):
@@ -68,7 +78,7 @@ def activated(name: str) -> dict[str, str]:
     variables = {key: value for key, value in os.environ.items() if key not in FOREIGN_PATHS}
     variables.update(json.loads((prefix / "activation.json").read_text())["environment_variables"])
     variables.update(
-        PATH=f"{prefix / 'bin'}:{os.environ['PATH']}",
+        PATH=f"{GZ.parent}:{prefix / 'bin'}:{os.environ['PATH']}",
         LD_LIBRARY_PATH=re.sub(r"/opt/ros/[^:]*:?", "", os.environ.get("LD_LIBRARY_PATH", "")),
         AMENT_PREFIX_PATH=str(prefix),
         CMAKE_PREFIX_PATH=str(prefix),

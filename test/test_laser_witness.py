@@ -74,10 +74,16 @@ def test_a_place_that_looks_the_same_among_other_walls_gives_no_fix(localizer, d
     assert "refuted" in {fix.summary.reason for fix in fixes}
 
 
-def test_a_scan_that_stops_fitting_ends_a_fix_at_once(localizer, day_views, day, walls, other_walls):
-    assert track(localizer, with_scans(day_views[20:30], day.poses[20:30], walls))[-1].summary.verified
-    (fix,) = track(localizer, with_scans(day_views[30:31], day.poses[30:31], other_walls))
-    assert not fix.summary.localized
+def test_a_scan_that_half_fits_stops_the_steering_and_one_that_does_not_fit_ends_the_fix(
+    localizer, day_views, day, walls, other_walls
+):
+    def after_a_fix(among):
+        localizer.reset()
+        assert track(localizer, with_scans(day_views[20:30], day.poses[20:30], walls))[-1].summary.verified
+        return track(localizer, with_scans(day_views[30:31], day.poses[30:31], among))[0]
+
+    assert not after_a_fix(other_walls).may_steer
+    assert not after_a_fix(walls + 0.9j).summary.localized
 
 
 def test_the_scan_holds_a_bridged_fix_that_odometry_alone_would_lose(

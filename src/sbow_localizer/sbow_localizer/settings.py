@@ -58,6 +58,7 @@ class Settings:
     most_odds: float = 4.0
     least_odds: float = -3.0
     unrelated_similarity: float = 0.2  # of the rivals that a small map lacks
+    chance_odds: float = 1.0  # an unsolved view that gives less does not show what was expected
     unsolved_odds: float = -1.5
     decisive_similarity: float = 0.1  # by which a rival must lead a fix that the odometry confirms
     memory: float = 0.75  # the share of a hypothesis's evidence that comes from earlier views

@@ -10,8 +10,8 @@ from placewise_core.drafts import replacing
 
 def write_page(path: Path, template: str, **values: object) -> None:
     templates = jinja2.Environment(loader=jinja2.PackageLoader("placewise"), autoescape=True)
-    templates.filters["data_url"] = (
-        lambda content, kind: f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    templates.filters["data_url"] = lambda content, kind: (
+        f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
     )
     page = templates.get_template(template).render(values)
     with replacing(path) as draft:

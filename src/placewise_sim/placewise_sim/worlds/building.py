@@ -34,7 +34,7 @@ class Building(Scenery):
             self._add_corridor(route.pose_along(travel + straight / 2), straight + 2 * route.radius)
             travel += straight + route.corner
         for travel in self.passing.uniform(0, route.length, 7):
-            place = route.pose_along(travel, self.passing.choice([-1.15, 1.15]))
+            place = route.pose_along(travel, float(self.passing.choice([-1.15, 1.15])))
             box = (self.passing.uniform(0.4, 0.9), 0.45, self.passing.uniform(0.4, 1.1))
             self.stand("box", place, box, colour=some_colour(self.passing, 0.2, 0.7))
 
@@ -93,9 +93,9 @@ class Building(Scenery):
     def _decorate(self, bay: Pose, width: float) -> None:
         if self.random.random() < 0.75:
             self._hang(bay.after(Pose(self.random.uniform(-0.6, 0.6), 0, 0)), width / 2)
-        spot, draw = bay.after(Pose(self.random.choice([-1.3, 1.3]), 0.3, 0)), self.random.random()
+        spot, draw = bay.after(Pose(float(self.random.choice([-1.3, 1.3])), 0.3, 0)), self.random.random()
         if draw < 0.4:
-            kind, side = self.random.choice(["cylinder", "box"]), self.random.uniform(0.18, 0.3)
+            kind, side = str(self.random.choice(["cylinder", "box"])), self.random.uniform(0.18, 0.3)
             self.stand(
                 kind, spot, (side, side, CEILING), colour=some_colour(self.random, 0.5, 0.8), is_pole=True
             )

@@ -26,7 +26,7 @@ class Campus(Outdoors):
             size = (wall.shape[1] / textures.PIXELS_PER_METRE, 0.25, 2.4)
             self.stand("box", self.ROUTE.pose_along(travel, -3.6), size, texture=self.save(wall))
         for travel in self.random.uniform(0, self.ROUTE.length, 6):
-            self._add_bench(self.ROUTE.pose_along(travel, self.random.choice([-2.3, 2.3])))
+            self._add_bench(self.ROUTE.pose_along(travel, float(self.random.choice([-2.3, 2.3]))))
         for travel in self.passing.uniform(0, self.ROUTE.length, 8):
             place = self.ROUTE.pose_along(travel, self.passing.choice([-1, 1]) * self.passing.uniform(1.1, 2))
             self.stand("box", place, (0.55, 0.55, 1.0), colour=some_colour(self.passing, high=0.5))

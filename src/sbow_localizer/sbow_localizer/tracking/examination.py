@@ -139,7 +139,7 @@ class Examiner:
         distance, keyframes = self._estimator.nearest_keyframes(hypothesis, view)
         is_expected = distance < COVERED_DISTANCE and len(self._map.corners_of(keyframes[0])) >= LEAST_IN_VIEW
         is_known = hypothesis.is_tight or hypothesis.is_verified
-        if is_known and not (is_expected and hypothesis.gain < 0):
+        if is_known and not (is_expected and hypothesis.gain < self._settings.chance_odds):
             return replace(hypothesis, sight=Sight.UNMAPPED)
         sight = Sight.CONTRADICTED if is_expected else Sight.UNMAPPED
         unsolved = replace(hypothesis, sight=sight, odds=hypothesis.odds + self._settings.unsolved_odds)
