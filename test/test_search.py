@@ -216,6 +216,6 @@ def test_only_a_verified_fix_ends_a_search():
 
 
 def test_a_frozen_picture_stops_a_search_at_once():
-    search, rows = simulate(believe=lambda pose: replace(LOST, reason="frozen" * (pose.x > 0.5)))
+    search, rows = simulate(believe=lambda pose: replace(LOST, reason="frozen" if pose.x > 0.5 else ""))
     assert search.outcome == "the camera's picture is frozen"
     assert (rows[-1, 1] < 0.6, rows[-1, 4]) == (True, 0)
