@@ -71,14 +71,14 @@ class Examiner:
         held = [
             rank for rank, each in waiting.items() if each.is_verified or (each.is_held and each.is_tight)
         ]
-        if held or not leader.verification:
-            return held[0] if held else 0
-        if (
-            leader.sight == Sight.UNMAPPED and leader.is_verified
-        ):  # another place may show that it was carried
-            return next(
-                (rank for rank, each in waiting.items() if each.gain >= self._settings.most_odds), None
-            )
+        if held:
+            return held[0]
+        if done and all(each.sight != Sight.MATCHED for each in done):
+            # A search that fails is the dearest, so only a strong resemblance earns another.
+            strong = (rank for rank, each in waiting.items() if each.gain >= self._settings.most_odds)
+            return next(strong, None)
+        if not leader.verification:
+            return 0
         has_pose = leader.verification.solved is not None
         contests = has_pose or (leader.verification.can_solve and leader.odds > 0)
         return next(

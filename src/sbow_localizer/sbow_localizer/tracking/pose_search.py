@@ -55,12 +55,18 @@ class PoseSearch:
     def __init__(self, keyframe_map: KeyframeMap, places: Places, focal_check: FocalCheck) -> None:
         self._map, self._keyframes, self._places = keyframe_map, keyframe_map.keyframes, places
         self._focal_check = focal_check
+        self._view: View | None = None
+        self._matches: dict[int, PairMatch] = {}  # with that view, by keyframe
 
     def match_by_blocks(self, view: View, found: Candidates, index: int) -> PairMatch:
-        keyframe = found.keyframes[index]
-        corners = self._map.corners_of(keyframe)
-        guess = guess_from_blocks(found.volume[:, :, index], corners[:, :2])
-        return match_pair(self._map.edges_of(keyframe), corners[:, :2], view.edges, guess)
+        keyframe = int(found.keyframes[index])
+        if view is not self._view:
+            self._view, self._matches = view, {}
+        if keyframe not in self._matches:
+            corners = self._map.corners_of(keyframe)[:, :2]
+            guess = guess_from_blocks(found.volume[:, :, index], corners)
+            self._matches[keyframe] = match_pair(self._map.edges_of(keyframe), corners, view.edges, guess)
+        return self._matches[keyframe]
 
     def solve(
         self, view: View, found: Candidates, index: int, predicted: Estimate | None
@@ -73,8 +79,11 @@ class PoseSearch:
         match, attempt = self._attempt(
             view, found, index, predicted, zoomed(given, check.change * check.is_wrong)
         )
-        if not attempt or check.is_confirmed:
-            return match, self._judged(view, keyframe, attempt)
+        solved, is_maps_camera = self._judged(view, keyframe, attempt), self._is_maps_camera(view, keyframe)
+        # A view without a pose is most often just off the map, so few of those are worth the measuring.
+        is_suspect = not is_maps_camera and index == found.similarity.argmax()
+        if not attempt or check.is_confirmed or not (solved or is_suspect):
+            return match, solved
         starts = [attempt]
         for change in () if predicted or check.is_wrong else OTHER_FOCALS:
             starts += filter(None, [self._from_pictures(view, found, index, match, zoomed(given, change))])
@@ -82,7 +91,7 @@ class PoseSearch:
         deviation = math.sqrt(np.linalg.inv(information_of(free.solution))[6, 6])
         measured = FocalChange(math.log(free.solution.intrinsics[0] / given[0]), deviation)
         is_other = abs(measured.change) > LARGEST_CHANGE and free.merit > OTHER_FOCAL_MERIT * attempt.merit
-        is_trusted = self._is_maps_camera(view, keyframe) and not (is_other or check.is_wrong)
+        is_trusted = is_maps_camera and not (is_other or check.is_wrong)
         solved = self._judged(view, keyframe, attempt if is_trusted else free)
         return match, solved and solved._replace(
             focal_change=measured._replace(change=0.0) if is_trusted else measured
