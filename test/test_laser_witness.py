@@ -21,6 +21,7 @@ from placewise_core.ros.subscriptions import LATCHED
 from sbow_localizer.geometry.scan_match import ScanMatcher
 from sbow_localizer.maps.building import build_map
 from sbow_localizer.maps.map_file import load_map
+from sbow_localizer.tracking.laser_witness import Verdict
 from sbow_localizer.tracking.localizer import Localizer
 
 ROUGH = np.diag([0.2, 0.2, 0.05]) ** 2
@@ -84,6 +85,23 @@ def test_a_scan_that_half_fits_stops_the_steering_and_one_that_does_not_fit_ends
 
     assert not after_a_fix(other_walls).may_steer
     assert not after_a_fix(walls + 0.9j).summary.localized
+
+
+@pytest.mark.parametrize(("misplaced", "is_verified"), [(0.0, True), (0.22, False)])
+def test_a_place_with_a_look_alike_needs_a_scan_that_fits_closely(
+    day_views, day, walls, misplaced, is_verified
+):
+    """Every other frame of the drive is mapped 50 m away, so each keyframe has a distant look-alike."""
+    twins = [changed([day_views[n]], true_pose=day.poses[n]._replace(y=50))[0] for n in range(21, 45, 2)]
+    localizer = Localizer(
+        build_map("site", with_scans(day_views[20:45:2], day.poses[20:45:2], walls) + twins)
+    )
+    ((frame, *seen),) = with_scans(day_views[26:27], day.poses[26:27], walls)
+    returned = np.flatnonzero(np.isfinite(frame.scan.ranges))
+    frame.scan.ranges[returned[np.arange(len(returned)) % 50 < 50 * misplaced]] += 1.0
+    fix = localizer.update(frame, *seen)
+    assert localizer.case.leader.verdict == Verdict.AGREES
+    assert (fix.summary.localized, fix.may_steer) == (True, is_verified)
 
 
 def test_the_scan_holds_a_bridged_fix_that_odometry_alone_would_lose(

@@ -64,6 +64,7 @@ class Settings:
     memory: float = 0.75  # the share of a hypothesis's evidence that comes from earlier views
 
     # What a scan says
+    convincing_share: float = 0.85  # which verifies a fix even at a place that has a look-alike
     agreeing_share: float = 0.7
     refuting_share: float = 0.55
     least_returns: int = 25

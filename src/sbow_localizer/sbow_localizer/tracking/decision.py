@@ -162,9 +162,12 @@ def _flaw_of_place(case: Case, support: float, settings: Settings) -> Reason | N
 
 
 def _is_verified(case: Case, settings: Settings) -> bool:
-    """Whether the fix may steer a robot. A solved pose is not enough, since look-alikes give those too."""
+    """Whether the fix may steer a robot. Look-alikes give solved poses too, and scans that roughly fit."""
     leader = case.leader
-    if leader.verdict != Verdict.SILENT:
-        return leader.verdict == Verdict.AGREES
+    is_no_look_alike = (
+        leader.is_verified or leader.agreed_metres >= settings.agreed_metres or not case.has_look_alike
+    )
+    if leader.verdict == Verdict.AGREES:
+        return is_no_look_alike or leader.scan_share >= settings.convincing_share
     is_solved = leader.verification is not None and leader.verification.solved is not None
-    return is_solved and (leader.agreed_metres >= settings.agreed_metres or not case.has_look_alike)
+    return leader.verdict == Verdict.SILENT and is_solved and is_no_look_alike

@@ -23,7 +23,7 @@ MOST_EXAMINED = 3
 CLOSE_ODDS = 4.0  # behind the leader, within which a rival is examined too
 LONGEST_GAP = 2.0  # metres between two solved poses that count as agreeing
 LEAST_SUPPORT, MOST_APART = 0.03, 4.0
-UNKNOWN_LIGHT = 0.9
+UNKNOWN_LIGHT = 0.8  # as between day and night, so a map that lacks the cue calls nothing a look-alike
 
 
 class Examiner:
@@ -58,7 +58,8 @@ class Examiner:
             hypothesis = replace(hypothesis.doubted(), odds=hypothesis.odds + self._settings.refuted_odds)
         elif testimony.verdict == Verdict.REFUTES:  # the scan may only have been laid in the wrong spot
             return replace(hypothesis, verdict=Verdict.DOUBTS)
-        return replace(hypothesis, verdict=testimony.verdict, estimate=_floored(testimony.estimate))
+        estimate = _floored(testimony.estimate)
+        return replace(hypothesis, verdict=testimony.verdict, scan_share=testimony.share, estimate=estimate)
 
     def _next(self, hypotheses: Hypotheses) -> int | None:
         done = [each for each in hypotheses if each.verification]

@@ -56,6 +56,7 @@ class Hypothesis:
     gain: float = 0.0  # the odds that it gave
     sight: Sight = Sight.UNCHECKED
     verdict: Verdict = Verdict.SILENT
+    scan_share: float = 0.0  # of the returns that fit, if the scan agrees
     verification: Verification | None = None
 
     @property
