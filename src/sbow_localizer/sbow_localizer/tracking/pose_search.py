@@ -91,11 +91,11 @@ class PoseSearch:
         deviation = math.sqrt(np.linalg.inv(information_of(free.solution))[6, 6])
         measured = FocalChange(math.log(free.solution.intrinsics[0] / given[0]), deviation)
         is_other = abs(measured.change) > LARGEST_CHANGE and free.merit > OTHER_FOCAL_MERIT * attempt.merit
-        is_trusted = is_maps_camera and not (is_other or check.is_wrong)
-        solved = self._judged(view, keyframe, attempt if is_trusted else free)
-        return match, solved and solved._replace(
-            focal_change=measured._replace(change=0.0) if is_trusted else measured
-        )
+        if is_maps_camera and not (is_other or check.is_wrong):
+            measured = measured._replace(change=0.0)
+        else:
+            solved = self._judged(view, keyframe, free)
+        return match, solved and solved._replace(focal_change=measured)
 
     def _attempt(
         self, view: View, found: Candidates, index: int, predicted: Estimate | None, intrinsics: np.ndarray
